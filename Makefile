@@ -1,0 +1,48 @@
+PYTHON ?= python3
+VENV ?= .venv
+# The release that the tests and benchmarks use. Any torch from 2.10 works.
+TORCH ?= torch==2.13.0
+
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip install --quiet
+SOURCES := setup.py $(shell find csrc -type f)
+
+.PHONY: demo test lint install sanitize clean
+
+demo: install
+	$(BIN)/python examples/demo.py
+
+test: install
+	$(BIN)/python -m pytest $(TESTS)
+
+lint: install
+	$(PIP) ruff mypy types-PyYAML
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+install: $(VENV)/.installed
+
+$(VENV)/.tools:
+	$(PYTHON) -m venv $(VENV)
+	$(PIP) $(TORCH) numpy "setuptools>=77" wheel pybind11 ninja
+	touch $@
+
+# Without isolation, which would download a second torch for its headers.
+$(VENV)/.installed: $(VENV)/.tools pyproject.toml $(SOURCES)
+	$(PIP) --no-build-isolation --no-warn-conflicts --editable ".[test]"
+	$(PIP) --no-deps octis==1.14.0
+	touch $@
+
+# The compiled code's tests under AddressSanitizer and UBSan, on a copy of the package. Needs GCC.
+sanitize: install
+	rm -rf build/sanitize
+	OCTIS_ATM_SANITIZE=1 $(BIN)/python setup.py --quiet build --build-base build/sanitize \
+		--build-lib build/sanitize/lib > /dev/null
+	cd build/sanitize/lib && ASAN_OPTIONS=detect_leaks=0 \
+		LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" \
+		$(abspath $(BIN))/python -m pytest --capture=sys \
+		$(abspath tests/ops tests/corpus/test_tokens.py tests/metrics/test_measures.py)
+
+clean:
+	rm -rf build dist *.egg-info octis_atm/*.so $(VENV)/.installed

@@ -1,0 +1,68 @@
+// What a device must implement. Arguments arrive checked (see ops/), as plain pointers and sizes.
+#pragma once
+
+#include <cstdint>
+
+namespace octis_atm {
+
+// Row-major and contiguous.
+template <class T>
+struct Matrix {
+  T* data;
+  int64_t rows, columns;
+};
+using Input = Matrix<const float>;
+using Output = Matrix<float>;
+
+struct StridedInput {
+  const float* data;
+  int64_t rows, columns, row_stride, column_stride;
+};
+
+// Chosen rows of a CSR count matrix. An entry's value is count * word_weights[word], divided by
+// the row's total when `normalize` is set.
+struct SparseBatch {
+  const int64_t* indptr;
+  const int32_t* indices;
+  const float* counts;
+  const float* word_weights;
+  const int64_t* rows;
+  int64_t size, num_words;
+  bool normalize;
+};
+
+struct AdamStep {
+  float *parameter, *mean, *square;
+  const float* clock;  // {steps taken, this one included; factor on the rate}
+  double rate, beta1, beta2, epsilon, l2, decay;
+};
+
+struct CriticHead {
+  Input real, fake;  // first-layer products, before the bias
+  const float *bias, *weight, *gram, *epsilon;
+  float leak, penalty;
+  float *real_grad, *fake_grad, *penalty_map, *bias_grad, *weight_grad, *losses;
+};
+
+// Keeps the logarithm of a word's probability finite.
+constexpr float kProbabilityFloor = 1e-12f;
+
+struct Kernels {
+  void (*matmul)(StridedInput a, StridedInput b, Output out, bool accumulate);
+  void (*word_softmax)(Input hidden, Input embeddings, const float* bias, Output out);
+  void (*word_softmax_backward)(Input probabilities, Output grad, float* bias_grad);
+  void (*tfidf_batch)(SparseBatch batch, Output real);
+  void (*tfidf_interpolate)(SparseBatch batch, const float* fake, const float* epsilon, Output real,
+                            Output between);
+  void (*sparse_linear)(SparseBatch batch, Input weight, Output out);
+  void (*sparse_linear_backward)(SparseBatch batch, Input grad, Output weight_grad);
+  void (*sparse_linear_adam)(SparseBatch batch, Input grad, AdamStep step);
+  void (*mixture_likelihood)(SparseBatch batch, Input theta, Input topics, float* likelihood,
+                             Output theta_grad);
+  void (*mixture_likelihood_backward)(SparseBatch batch, Input theta, Input topics,
+                                      const float* grad, Output topics_grad);
+  void (*critic_head)(CriticHead head);
+  void (*adam)(const float* grad, int64_t size, AdamStep step);
+};
+
+}  // namespace octis_atm

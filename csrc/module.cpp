@@ -1,0 +1,21 @@
+// octis_atm._C: importing it registers the operators with torch.
+
+#include <pybind11/pybind11.h>
+
+#include "cpu/runtime.h"
+
+namespace py = pybind11;
+namespace cpu = octis_atm::cpu;
+
+PYBIND11_MODULE(_C, module) {
+  module.def("supported_variants", [] {
+    py::list names;
+    for (const cpu::Variant* variant = cpu::supported_variants(); variant->name; ++variant) {
+      names.append(variant->name);
+    }
+    return names;
+  });
+  module.def("active_variant", [] { return cpu::active_variant().name; });
+  module.def("select_variant", [](const std::string& name) { cpu::select_variant(name.c_str()); });
+  module.attr("compiler") = __VERSION__;
+}

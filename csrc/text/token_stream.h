@@ -1,0 +1,72 @@
+// Collects documents as word numbers, given out in order of first appearance.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "arrays.h"
+
+namespace octis_atm {
+
+class TokenStream {
+ public:
+  void add(std::string_view word) {
+    const uint32_t hash = hash_of(word);
+    size_t at = hash & (slots_.size() - 1);
+    for (; slots_[at].id >= 0; at = (at + 1) & (slots_.size() - 1)) {
+      if (slots_[at].hash == hash && spelling(slots_[at].id) == word) return ids_.push_back(slots_[at].id);
+    }
+    if (num_words() == INT32_MAX) throw std::length_error("the text has 2^31 distinct words or more");
+    slots_[at] = {hash, static_cast<int32_t>(num_words())};
+    ids_.push_back(slots_[at].id);
+    letters_ += word;
+    word_ends_.push_back(letters_.size());
+    if (2 * num_words() > slots_.size()) grow();
+  }
+
+  void end_document() {
+    offsets_.push_back(ids_.size());
+    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+  }
+
+  size_t num_documents() const { return offsets_.size() - 1; }
+
+  // (ids, offsets, words)
+  py::tuple finish() {
+    py::list words(num_words());
+    for (size_t id = 0; id < num_words(); ++id) words[id] = py::str(spelling(id));
+    return py::make_tuple(to_array(std::move(ids_)), to_array(std::move(offsets_)), words);
+  }
+
+ private:
+  struct Slot {
+    uint32_t hash = 0;
+    int32_t id = -1;
+  };
+  // Open addressing: a node-based map's cache misses would be most of the time spent on a token.
+  std::vector<Slot> slots_{1024};
+  std::string letters_;
+  std::vector<size_t> word_ends_{0};
+  std::vector<int32_t> ids_;
+  std::vector<int64_t> offsets_{0};
+
+  static uint32_t hash_of(std::string_view word) { return std::hash<std::string_view>{}(word); }
+  size_t num_words() const { return word_ends_.size() - 1; }
+
+  std::string_view spelling(size_t id) const {
+    return {letters_.data() + word_ends_[id], word_ends_[id + 1] - word_ends_[id]};
+  }
+
+  void grow() {
+    std::vector<Slot> larger(2 * slots_.size());
+    for (const Slot& slot : slots_) {
+      if (slot.id < 0) continue;
+      size_t at = slot.hash & (larger.size() - 1);
+      while (larger[at].id >= 0) at = (at + 1) & (larger.size() - 1);
+      larger[at] = slot;
+    }
+    slots_ = std::move(larger);
+  }
+};
+
+}  // namespace octis_atm

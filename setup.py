@@ -1,0 +1,87 @@
+"""Builds the two extension modules. Everything else about the package is in pyproject.toml."""
+
+import os
+import platform
+import shlex
+import shutil
+import sysconfig
+from glob import glob
+from pathlib import Path
+
+import ninja
+import pybind11
+from setuptools import Extension, setup
+from torch.utils.cpp_extension import BuildExtension, include_paths, library_paths
+
+# The stable ABI of torch 2.10, so that one build loads under every later torch.
+TORCH_TARGET = "-DTORCH_TARGET_VERSION=0x020a000000000000"
+FLAGS = ["-O3", "-g0", "-std=c++20", "-fvisibility=hidden", "-fno-math-errno", "-ffp-contract=fast"]
+SANITIZE = (
+    ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-O1", "-g1"]
+    if os.environ.get("OCTIS_ATM_SANITIZE")
+    else []
+)
+INSTRUCTION_SETS: dict[str, list[str]] = {"baseline": []}
+if platform.machine() == "x86_64":
+    INSTRUCTION_SETS["avx2"] = ["-mavx2", "-mfma"]
+    INSTRUCTION_SETS["avx512"] = ["-mavx512f", "-mfma", "-mprefer-vector-width=512"]
+
+
+def require_compiler() -> None:
+    compiler = shlex.split(os.environ.get("CXX") or sysconfig.get_config_var("CXX") or "c++")[0]
+    if shutil.which(compiler) is None:
+        raise SystemExit(
+            f"octis_atm needs a C++ compiler, and '{compiler}' was not found. Install one with "
+            "'apt install g++', 'dnf install gcc-c++' or 'xcode-select --install', or set CXX."
+        )
+
+
+class BuildWithKernelVariants(BuildExtension):  # type: ignore[misc]
+    """Compiles csrc/cpu/kernels.cpp once for each instruction set."""
+
+    def run(self) -> None:
+        require_compiler()
+        super().run()
+
+    def build_extension(self, extension: Extension) -> None:
+        if extension.name == "octis_atm._C":
+            extension.extra_objects = [
+                compiled
+                for name, flags in INSTRUCTION_SETS.items()
+                for compiled in self.compiler.compile(
+                    ["csrc/cpu/kernels.cpp"],
+                    output_dir=str(Path(self.build_temp, name)),
+                    extra_postargs=[*FLAGS, *SANITIZE, *flags, f"-DKERNEL_TABLE={name}_kernels"],
+                )
+            ]
+        # The modules build in turn, each with its own ninja log, or each would outdate the other.
+        shared_temp = self.build_temp
+        self.build_temp: str = str(Path(shared_temp, extension.name))
+        super().build_extension(extension)
+        self.build_temp = shared_temp
+
+
+os.environ["PATH"] += os.pathsep + ninja.BIN_DIR  # a virtual environment need not be activated
+setup(
+    ext_modules=[
+        Extension(
+            "octis_atm._C",
+            ["csrc/module.cpp", "csrc/cpu/runtime.cpp", *sorted(glob("csrc/ops/*.cpp"))],
+            depends=["csrc/kernels.h", *glob("csrc/cpu/*"), *glob("csrc/ops/*.h")],
+            include_dirs=[pybind11.get_include(), *include_paths()],
+            library_dirs=library_paths(),
+            libraries=["torch_cpu"],
+            extra_compile_args=[*FLAGS, *SANITIZE, TORCH_TARGET],
+            extra_link_args=SANITIZE,
+        ),
+        Extension(
+            "octis_atm._text",
+            sorted(glob("csrc/text/*.cpp")),
+            depends=glob("csrc/text/*.h"),
+            include_dirs=[pybind11.get_include()],
+            extra_compile_args=[*FLAGS, *SANITIZE],
+            extra_link_args=SANITIZE,
+        ),
+    ],
+    cmdclass={"build_ext": BuildWithKernelVariants},
+)
