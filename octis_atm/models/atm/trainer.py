@@ -1,0 +1,125 @@
+"""ATM's training: a Wasserstein GAN with gradient penalty over documents' word distributions."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from octis_atm.corpus.counts import Corpus
+from octis_atm.models.adam import Adam
+from octis_atm.models.atm.critic import Critic, FusedCritic
+from octis_atm.models.atm.documents import word_votes
+from octis_atm.models.atm.generator import Generator
+from octis_atm.models.atm.reals import RealDocuments
+from octis_atm.models.atm.recipe import adapt
+from octis_atm.models.atm.start import spectral_start
+from octis_atm.models.trainer import Arrays, Trainer, prefixed, to_numpy
+from octis_atm.ops.batch import Batch
+from octis_atm.settings import ATMSettings
+
+LOSSES = ("wasserstein_distance", "gradient_penalty", "generator_loss")
+_READINGS = 80  # how often in a fit the topics are read from the generator
+
+
+def dirichlet(rng: np.random.Generator, alpha: float, size: int, num_topics: int) -> np.ndarray:
+    """Drawn in log space, since Gamma(α) underflows for a small α."""
+    shape = size, num_topics
+    logs = np.log(rng.standard_gamma(alpha + 1, shape, np.float32) + np.float32(1e-30))
+    logs -= rng.standard_exponential(shape, np.float32) / np.float32(alpha)
+    theta = np.exp(np.maximum(logs - logs.max(axis=1, keepdims=True), -40))  # and never denormal
+    return theta / theta.sum(axis=1, keepdims=True)
+
+
+class ATMTrainer(Trainer):
+    WORD_ARRAYS = ("topics", "word_embeddings", "word_votes")
+    settings: ATMSettings
+
+    def __init__(self, corpus: Corpus, settings: ATMSettings, device: torch.device) -> None:
+        super().__init__(corpus, settings := adapt(settings, corpus.train), device)
+        rng, num_words = np.random.default_rng(settings.seed), len(corpus.vocabulary)
+        self.reals = RealDocuments(corpus.train, settings, rng, device)
+        self.generator = Generator(num_words, settings, rng, device)
+        self.critic = (FusedCritic if settings.critic_layers == 1 else Critic)(num_words, settings, rng, device)
+        if settings.start == "spectral":
+            spectral_start(self.generator, self.critic, self.reals, rng)
+
+        betas, decays = (settings.beta1, settings.beta2), {"embeddings": settings.embedding_decay}
+        self.critic_adam = Adam(self.critic.parameters, settings.critic_lr, betas)
+        self.generator_adam = Adam(
+            self.generator.parameters, settings.generator_lr, betas, settings.generator_epsilon, decays=decays
+        )
+        self.total_steps = settings.num_iterations
+        self.losses = torch.zeros(self.total_steps, len(LOSSES), device=device)
+        self.reading = {name: value.clone() for name, value in self._read_generator().items()}
+
+    @classmethod
+    def memory_needed(cls, num_words: int, settings: ATMSettings) -> int:
+        dense_rows = 12 * max(settings.batch_size, settings.real_batch_size) * (settings.critic_layers > 1)
+        columns = 5 * (settings.generator_size + settings.critic_size) + 2 * settings.batch_size + dense_rows
+        return 4 * num_words * (columns + 8 * settings.num_topics)
+
+    def iterate(self, rng: np.random.Generator) -> Tensor:
+        """One iteration of the paper's Algorithm 1. Returns LOSSES."""
+        fakes = self.generator(self.draw_theta(rng))
+        for _ in range(self.settings.critic_steps):
+            real, epsilon = self.draw_real(rng), self.draw_epsilon(rng)
+            gradients, critic_losses = self.critic.gradients(real, fakes.words, epsilon)
+            self.critic_adam.step(gradients)
+            if self.settings.fakes == "independent":
+                fakes = self.generator(self.draw_theta(rng))
+        generator_loss, fake_grad = self.critic.judge(fakes.words)
+        self.generator_adam.step(self.generator.gradients(fakes, fake_grad))
+        return torch.cat([critic_losses, generator_loss[None]])
+
+    def draw_theta(self, rng: np.random.Generator) -> Tensor:
+        size, num_topics = self.settings.batch_size, self.settings.num_topics
+        theta = dirichlet(rng, self.settings.alpha, size, num_topics)
+        if self.settings.fakes == "balanced":
+            # The prior is symmetric, so moving a row's largest share to a chosen topic keeps it.
+            rows, largest = np.arange(size), theta.argmax(axis=1)
+            turns = (self.steps_taken * size + rows) % num_topics
+            theta[rows, turns], theta[rows, largest] = theta[rows, largest], theta[rows, turns]
+        return self.tensor(theta)
+
+    def draw_real(self, rng: np.random.Generator) -> Batch:
+        return self.reals.batch(self.tensor(self.reals.draw(rng, self.settings.real_batch_size)))
+
+    def draw_epsilon(self, rng: np.random.Generator) -> Tensor:
+        return self.tensor(rng.random(self.settings.batch_size, dtype=np.float32))
+
+    def step(self) -> None:
+        self.generator_adam.rate_factor.fill_(1 - self.settings.lr_decay * self.steps_taken / self.total_steps)
+        self.losses[self.steps_taken] = self.iterate(self.rng())
+        interval = max(1, self.total_steps // _READINGS)
+        if (self.total_steps - 1 - self.steps_taken) % interval == 0:
+            self._take_reading(interval)
+
+    def _read_generator(self) -> dict[str, Tensor]:
+        return {
+            "topics": self.generator.topics(),
+            "topic_embeddings": self.generator.topic_embeddings(),
+            "word_embeddings": self.generator.parameters["embeddings"],
+        }
+
+    def _take_reading(self, interval: int) -> None:
+        current = self._read_generator()
+        if not all(value.sum().isfinite() for value in (current["topics"], self.losses[self.steps_taken])):
+            return self.stop_diverged()
+        weight = interval / max(interval, self.settings.averaging * (self.steps_taken + 1))
+        for name, value in current.items():
+            self.reading[name].lerp_(value, weight if name == "topics" else 1.0)
+
+    def state(self) -> dict[str, Tensor]:
+        return {
+            **prefixed("generator", self.generator_adam.state()),
+            **prefixed("critic", self.critic_adam.state()),
+            **prefixed("reading", self.reading),
+            "running_mean": self.generator.running_mean,
+            "running_variance": self.generator.running_variance,
+            "losses": self.losses,
+        }
+
+    def result(self) -> tuple[Arrays, Arrays]:
+        losses = self.losses[: self.steps_taken]
+        losses = losses[losses.isfinite().all(1)]
+        votes = word_votes(self.reals.counts, self.reading["topics"])
+        return to_numpy(self.reading | {"word_votes": votes}), to_numpy(dict(zip(LOSSES, losses.T, strict=True)))

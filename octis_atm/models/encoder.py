@@ -1,0 +1,98 @@
+"""The network that maps a sparse batch to a Gaussian, for the variational models."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from octis_atm.models.fitted import Fitted
+from octis_atm.models.inference import Inference
+from octis_atm.models.layers import linear
+from octis_atm.ops import sparse
+from octis_atm.ops.batch import Batch, SparseCounts
+from octis_atm.ops.differentiable import Linear
+
+_RRELU_SLOPES = 1 / 8, 1 / 3
+# exp of a log-variance beyond this overflows long before it could be of use.
+_LARGEST_LOG_VARIANCE = 30.0
+_ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
+    "relu": functional.relu,
+    "tanh": torch.tanh,
+    "sigmoid": torch.sigmoid,
+    "softplus": functional.softplus,
+    "leakyrelu": functional.leaky_relu,
+    "rrelu": functional.rrelu,
+    "elu": functional.elu,
+    "selu": functional.selu,
+    "glu": functional.glu,
+}
+
+
+def encoder_parameters(
+    num_words: int, size: int, num_topics: int, activation: str, rng: np.random.Generator
+) -> dict[str, Tensor]:
+    outputs = 2 * size if activation == "glu" else size  # half of them are gates
+    return {
+        **linear(rng, "input", num_words, outputs),
+        **linear(rng, "hidden", size, outputs),
+        **linear(rng, "gaussian", size, 2 * num_topics),
+    }
+
+
+class Posterior(NamedTuple):
+    mean: Tensor
+    log_variance: Tensor
+    # The sparse layer's output. Autograd stops here, since that layer has its own gradient kernels.
+    projection: Tensor
+
+    def divergence(self) -> Tensor:
+        """Each document's KL divergence from the standard normal."""
+        return 0.5 * (self.mean.square() + self.log_variance.exp() - self.log_variance - 1).sum(1)
+
+
+def encode(
+    parameters: Mapping[str, Tensor],
+    batch: Batch,
+    activation: str,
+    dropout: float = 0.0,
+    rng: np.random.Generator | None = None,
+) -> Posterior:
+    """Dropout and rrelu's slopes are random only with `rng`."""
+
+    def uniform_like(values: Tensor) -> Tensor:
+        assert rng is not None
+        return torch.from_numpy(rng.random(values.shape, dtype=np.float32)).to(values.device)
+
+    def activate(values: Tensor) -> Tensor:
+        if activation == "rrelu" and rng is not None:
+            low, high = _RRELU_SLOPES
+            return torch.where(values >= 0, values, values * (low + (high - low) * uniform_like(values)))
+        return _ACTIVATIONS[activation](values)
+
+    weight = parameters["input.weight"]
+    projection = weight.new_empty(len(batch.rows), weight.shape[1])
+    sparse.sparse_linear(batch, weight.detach(), projection)
+    hidden = activate(projection.requires_grad_(torch.is_grad_enabled()) + parameters["input.bias"])
+    hidden = activate(Linear.apply(hidden, parameters["hidden.weight"], parameters["hidden.bias"]))
+    if dropout and rng is not None:
+        hidden = hidden * ((uniform_like(hidden) >= dropout) / (1 - dropout))
+    mean, log_variance = Linear.apply(hidden, parameters["gaussian.weight"], parameters["gaussian.bias"]).chunk(2, 1)
+    return Posterior(mean, log_variance.clamp(max=_LARGEST_LOG_VARIANCE), projection)
+
+
+def encoder_inference(fitted: Fitted, device: torch.device) -> Inference:
+    """The softmax of the posterior's mean."""
+    names = [f"{layer}.{part}" for layer in ("input", "hidden", "gaussian") for part in ("weight", "bias")]
+    parameters = {name: torch.tensor(fitted.arrays[name], device=device) for name in names}
+    seen = torch.tensor(fitted.arrays["word_counts"] > 0, device=device).float()
+
+    def inference(counts: SparseCounts, rows: Tensor) -> Tensor:
+        batch = counts.batch(rows, seen, fitted.settings["bow_norm"])
+        known_words = seen.new_empty(len(rows), 1)
+        sparse.sparse_linear(batch, seen[:, None], known_words)
+        return encode(parameters, batch, fitted.settings["activation"]).mean.softmax(1) * (known_words > 0)
+
+    return inference

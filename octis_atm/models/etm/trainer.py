@@ -1,0 +1,106 @@
+"""ETM's decoder: topic k is softmax(ρ α_k) over the words, and a document mixes the topics."""
+
+import math
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from octis_atm.corpus.counts import Corpus
+from octis_atm.models.encoder import encoder_parameters
+from octis_atm.models.etm.start import CorpusStart, fill_missing, fit_topic_embeddings
+from octis_atm.models.etm.vectors import given_embeddings
+from octis_atm.models.layers import uniform, whole_vectors
+from octis_atm.models.trainer import Arrays
+from octis_atm.models.variational import VariationalTrainer
+from octis_atm.ops.batch import Batch
+from octis_atm.ops.differentiable import Gram, MixtureLikelihood, WordSoftmax
+from octis_atm.progress import notify
+from octis_atm.settings import ETMSettings
+
+# An automatic fit takes about this many steps for each topic, within these limits.
+_STEPS_PER_TOPIC, _FEWEST_STEPS, _MOST_STEPS = 15, 250, 2000
+
+
+def overlap(topics: Tensor) -> Tensor:
+    """The mean cosine between two different topics of (V, K)."""
+    gram, count = Gram.apply(topics), topics.shape[1]
+    inverse_norms = gram.diagonal().rsqrt()
+    return ((gram * inverse_norms).sum(1).mul(inverse_norms).sum() - count) / max(1, count * (count - 1))
+
+
+class ETMTrainer(VariationalTrainer):
+    WORD_ARRAYS = ("topics", "word_embeddings", "input.weight")
+    settings: ETMSettings
+    coverage: np.ndarray | None = None
+
+    def __init__(self, corpus: Corpus, settings: ETMSettings, device: torch.device) -> None:
+        settings = settings.adapted(
+            rho_size=whole_vectors(1.5 * settings.num_topics, least=64),
+            # Topics that start alike would part at random, to escape the penalty.
+            overlap_penalty=settings.overlap_penalty if settings.start == "corpus" else 0.0,
+        )
+        super().__init__(corpus, settings, device)
+
+    @classmethod
+    def memory_needed(cls, num_words: int, settings: ETMSettings) -> int:
+        columns = 5 * settings.t_hidden_size + 8 * settings.rho_size + 8 * settings.num_topics
+        return 4 * (num_words * columns + 5 * settings.t_hidden_size**2)
+
+    @classmethod
+    def read_files(cls, corpus: Corpus, settings: ETMSettings) -> None:
+        if settings.embeddings_path is not None:
+            given_embeddings(corpus, settings)
+
+    def default_epochs(self, settings: ETMSettings) -> int:
+        steps = np.clip(_STEPS_PER_TOPIC * settings.num_topics, _FEWEST_STEPS, _MOST_STEPS)
+        return math.ceil(steps * (1 if settings.start == "corpus" else 4) / self.steps_per_epoch)
+
+    def starting_parameters(self, corpus: Corpus, rng: np.random.Generator) -> tuple[dict[str, Tensor], set[str]]:
+        settings, num_words = self.settings, len(corpus.vocabulary)
+        parameters = encoder_parameters(
+            num_words, settings.t_hidden_size, settings.num_topics, settings.activation, rng
+        )
+        given = self._given_embeddings(corpus) if settings.embeddings_path is not None else None
+        if settings.start == "corpus":
+            start = CorpusStart.of(corpus, self.counts, max(settings.rho_size, 2 * settings.num_topics))
+            embeddings = start.embeddings(settings.rho_size, rng)
+            if given:
+                embeddings = self.tensor(fill_missing(*given, embeddings.cpu().numpy()))
+            topic_embeddings = fit_topic_embeddings(embeddings, start.clusters(settings.num_topics, rng))
+            parameters["input.weight"] = start.encoder_input(
+                parameters["input.weight"].shape[1], settings.bow_norm, rng
+            )
+        else:
+            embeddings = uniform(rng, settings.rho_size, num_words, settings.rho_size)
+            if given:
+                embeddings = self.tensor(fill_missing(*given, np.empty((num_words, 0))))
+            topic_embeddings = uniform(rng, embeddings.shape[1], settings.num_topics, embeddings.shape[1])
+
+        self.settings = settings.adapted(train_embeddings=given is None)
+        self.settings = self.settings.model_copy(update={"embedding_size": embeddings.shape[1]})
+        self.no_bias = torch.zeros(num_words, device=self.device)
+        self.penalty_weight = settings.overlap_penalty * corpus.train.data.sum(dtype=np.float64) / len(self.rows)
+        parameters |= {"word_embeddings": embeddings, "topic_embeddings": topic_embeddings}
+        return parameters, set() if self.settings.train_embeddings else {"word_embeddings"}
+
+    def _given_embeddings(self, corpus: Corpus) -> tuple[np.ndarray, np.ndarray]:
+        path = self.settings.embeddings_path
+        vectors, found = given_embeddings(corpus, self.settings)
+        self.coverage = np.array([found.mean(), np.average(found[corpus.train.indices], weights=corpus.train.data)])
+        notify(f"{path} covers {self.coverage[0]:.1%} of the words and {self.coverage[1]:.1%} of the tokens")
+        return vectors, found
+
+    def topics(self, parameters: dict[str, Tensor]) -> Tensor:
+        return WordSoftmax.apply(parameters["topic_embeddings"], parameters["word_embeddings"], self.no_bias)
+
+    def decode(self, latent: Tensor, batch: Batch) -> tuple[Tensor, Tensor | float]:
+        topics = self.topics(self.parameters)
+        penalty = self.penalty_weight * overlap(topics) if self.penalty_weight else 0.0
+        # Spelt out, because torch's softmax gradient rounds differently on each number of threads.
+        weights = (latent - latent.detach().amax(1, keepdim=True)).exp()
+        return MixtureLikelihood.apply(batch, weights / weights.sum(1, keepdim=True), topics), penalty
+
+    def result(self) -> tuple[Arrays, Arrays]:
+        arrays, history = super().result()
+        return arrays | ({} if self.coverage is None else {"coverage": self.coverage}), history

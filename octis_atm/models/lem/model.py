@@ -1,0 +1,117 @@
+"""The latent event model, the ATM paper's baseline for events."""
+
+import math
+
+import numpy as np
+import torch
+from scipy.special import gammaln
+from torch import Tensor
+
+from octis_atm.corpus.counts import Corpus
+from octis_atm.corpus.word_sets import word_set
+from octis_atm.models.estimator import TopicModel
+from octis_atm.models.inference import Inference
+from octis_atm.models.trainer import Arrays, Trainer
+from octis_atm.ops import sparse
+from octis_atm.ops.batch import SparseCounts
+from octis_atm.settings import LEMSettings
+
+_DOCUMENTS_IN_A_STEP = 128
+
+
+class LEMTrainer(Trainer):
+    """Collapsed Gibbs sampling. A document is one event, which has a distribution for each word set."""
+
+    WORD_ARRAYS = ("topics", "word_embeddings")
+    settings: LEMSettings
+
+    def __init__(self, corpus: Corpus, settings: LEMSettings, device: torch.device) -> None:
+        super().__init__(corpus, settings, device)
+        self.counts, events = corpus.train, settings.num_topics
+        _, self.sets, set_sizes = np.unique(
+            list(map(word_set, corpus.vocabulary)), return_inverse=True, return_counts=True
+        )
+        self.set_priors = settings.word_prior * set_sizes[:, None]
+        self.order = np.random.default_rng(settings.seed).permutation(np.flatnonzero(np.diff(self.counts.indptr)))
+        self.steps_per_sweep = math.ceil(len(self.order) / _DOCUMENTS_IN_A_STEP)
+        self.total_steps = settings.num_sweeps * self.steps_per_sweep
+        # The first sweep seats documents one by one, which mixes far better than a random start.
+        self.events = np.full(self.counts.shape[0], -1)
+        self.sizes = np.zeros(events)
+        self.word_counts, self.set_counts = np.zeros((len(self.sets), events)), np.zeros((len(set_sizes), events))
+        self.likelihood = np.zeros(settings.num_sweeps)
+
+    @classmethod
+    def memory_needed(cls, num_words: int, settings: LEMSettings) -> int:
+        return 48 * num_words * settings.num_topics
+
+    def resample(self, document: int, rng: np.random.Generator) -> float:
+        entries = slice(*self.counts.indptr[document : document + 2])
+        words, counts = self.counts.indices[entries], self.counts.data[entries].astype(np.float64)
+        totals = np.bincount(self.sets[words], counts, len(self.set_counts))
+
+        def seat(event: int, sign: int) -> None:
+            self.sizes[event] += sign
+            self.word_counts[words, event] += sign * counts
+            self.set_counts[:, event] += sign * totals
+
+        def log_rising(start: np.ndarray, steps: np.ndarray) -> np.ndarray:
+            once = steps == 1
+            return np.log(start[once]).sum(0) + (
+                gammaln(start[~once] + steps[~once, None]) - gammaln(start[~once])
+            ).sum(0)
+
+        if self.events[document] >= 0:
+            seat(self.events[document], -1)
+        likelihood = log_rising(self.word_counts[words] + self.settings.word_prior, counts)
+        likelihood -= log_rising(self.set_counts + self.set_priors, totals)
+        posterior = likelihood + np.log(self.sizes + self.settings.event_prior)
+        self.events[document] = event = int(np.argmax(posterior + rng.gumbel(size=len(posterior))))
+        seat(event, 1)
+        return likelihood[event]
+
+    def step(self) -> None:
+        (sweep, place), rng = divmod(self.steps_taken, self.steps_per_sweep), self.rng()
+        documents = self.order[place * _DOCUMENTS_IN_A_STEP :][:_DOCUMENTS_IN_A_STEP]
+        self.likelihood[sweep] += sum(self.resample(document, rng) for document in documents) / len(self.order)
+
+    def state(self) -> dict[str, Tensor]:
+        names = ("events", "sizes", "word_counts", "set_counts", "likelihood")
+        return {name: torch.from_numpy(getattr(self, name)) for name in names}
+
+    def result(self) -> tuple[Arrays, Arrays]:
+        within_set = (self.word_counts + self.settings.word_prior) / (self.set_counts + self.set_priors)[self.sets]
+        set_totals = self.set_counts.sum(axis=1) + 1
+        logs = np.log(within_set)
+        arrays = {
+            "topics": within_set * (set_totals / set_totals.sum())[self.sets, None],
+            "word_embeddings": logs - logs.mean(axis=1, keepdims=True),
+            "topic_embeddings": np.eye(len(self.sizes)),
+            "event_sizes": self.sizes + self.settings.event_prior,
+        }
+        history = {"log_likelihood": self.likelihood[: self.steps_taken // self.steps_per_sweep]}
+        return {name: array.astype(np.float32) for name, array in arrays.items()}, history
+
+
+class LEM(TopicModel):
+    """Zhou, Chen and He, A Simple Bayesian Modelling Approach to Event Extraction from Twitter, ACL 2014.
+
+    A word's set is its prefix, as in "loc:Paris". Untagged words form one set.
+    """
+
+    kind = "lem"
+    Settings = LEMSettings
+    trainer = LEMTrainer
+
+    def _make_inference(self, device: torch.device) -> Inference:
+        arrays = self.fitted.arrays
+        logs = torch.tensor(np.log(self.components_).T, dtype=torch.float32, device=device).contiguous()
+        log_sizes = torch.tensor(np.log(arrays["event_sizes"]), device=device)
+        seen = torch.tensor(arrays["word_counts"] > 0, device=device).float()
+
+        def inference(counts: SparseCounts, rows: Tensor) -> Tensor:
+            likelihood = logs.new_empty(len(rows), logs.shape[1])
+            sparse.sparse_linear(counts.batch(rows, seen, False), logs, likelihood)
+            return (likelihood + log_sizes).softmax(1) * (likelihood[:, :1] < 0)
+
+        return inference

@@ -1,0 +1,73 @@
+"""What a model implements to be trained."""
+
+import warnings
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from octis_atm.corpus.counts import Corpus
+from octis_atm.errors import TrainingWarning
+
+Arrays = dict[str, np.ndarray]
+
+
+class Trainer(ABC):
+    """One fit in progress. All that changes is in `state`, and draws depend only on the step.
+
+    The corpus holds only the words that occur in its training partition.
+    """
+
+    # The arrays of `result` that have one row for each word.
+    WORD_ARRAYS: ClassVar[tuple[str, ...]]
+
+    total_steps: int
+    steps_taken = 0
+    finished = False  # set to stop before `total_steps`
+
+    def __init__(self, corpus: Corpus, settings: Any, device: torch.device) -> None:
+        self.settings = settings  # a subclass fills in the adaptive values
+        self.device = device
+
+    @classmethod
+    @abstractmethod
+    def memory_needed(cls, num_words: int, settings: Any) -> int:
+        """Roughly, in bytes."""
+
+    @classmethod  # noqa: B027
+    def read_files(cls, corpus: Corpus, settings: Any) -> None:
+        """Put all that training needs from the disk into `corpus.derived`."""
+
+    @abstractmethod
+    def step(self) -> None: ...
+
+    @abstractmethod
+    def state(self) -> dict[str, Tensor]:
+        """The live tensors, so that writing to them restores a checkpoint."""
+
+    @abstractmethod
+    def result(self) -> tuple[Arrays, Arrays]:
+        """The model so far, with "topics" (V, K) among its arrays, and its history."""
+
+    def rng(self) -> np.random.Generator:
+        return np.random.default_rng([self.settings.seed, 1 + self.steps_taken])
+
+    def tensor(self, array: np.ndarray) -> Tensor:
+        return torch.from_numpy(array).to(self.device)
+
+    def stop_diverged(self) -> None:
+        self.finished = True
+        message = (
+            f"training diverged at step {self.steps_taken + 1}; keeping the last sound state (lower the learning rate)"
+        )
+        warnings.warn(message, TrainingWarning, stacklevel=2)
+
+
+def to_numpy(tensors: dict[str, Tensor]) -> Arrays:
+    return {name: tensor.detach().cpu().contiguous().numpy() for name, tensor in tensors.items()}
+
+
+def prefixed(prefix: str, tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    return {f"{prefix}.{name}": tensor for name, tensor in tensors.items()}

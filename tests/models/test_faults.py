@@ -1,0 +1,165 @@
+"""Interruptions, full disks, damaged files and other processes."""
+
+import json
+import os
+import pickle
+import signal
+import struct
+from pathlib import Path
+
+import numpy as np
+import pytest
+from corpora import QUICK, python
+
+import octis_atm
+from octis_atm import ATM, ETM, InputError, TrainingWarning
+from octis_atm.models import checkpoint, storage
+
+SAVED = Path(__file__).parent / "saved"
+pytestmark = pytest.mark.filterwarnings("ignore::octis_atm.TrainingWarning")
+
+
+def at_step(monkeypatch, model, step, action):
+    original = model.trainer.step
+
+    def step_then_act(trainer):
+        original(trainer)
+        if trainer.steps_taken == step:
+            action()
+
+    monkeypatch.setattr(model.trainer, "step", step_then_act)
+
+
+def lose_power():
+    raise SystemError
+
+
+@pytest.mark.parametrize("stop", ["ctrl-c", "crash"])
+@pytest.mark.parametrize(
+    ("kind", "options"), [*QUICK.items(), ("etm", {"optimizer": "asgd", "num_epochs": 3, "dropout": 0.2})], ids=str
+)
+def test_a_checkpoint_resumes_to_the_same_result(kind, options, stop, documents, monkeypatch):
+    model = getattr(octis_atm, kind.upper())(num_topics=4, **options)
+    with monkeypatch.context() as patch:
+        if stop == "crash":
+            patch.setattr(checkpoint, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+        at_step(patch, model, 2, lose_power if stop == "crash" else lambda: signal.raise_signal(signal.SIGINT))
+        with pytest.raises((KeyboardInterrupt, SystemError)):
+            model.fit(documents, checkpoint="state")
+    if stop == "ctrl-c":
+        model.save("so_far.model")
+        assert np.isfinite(octis_atm.load("so_far.model").transform(documents)).all()
+    at_step(monkeypatch, model, 0, lose_power)  # it must not start again
+    resumed = model.fit(documents, checkpoint="state").fitted
+    monkeypatch.undo()
+    whole = model.set_params(seed=resumed.settings["seed"]).fit(documents).fitted
+    np.testing.assert_equal((resumed.arrays, resumed.history), (whole.arrays, whole.history))
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+def test_a_checkpoint_of_another_fit_is_refused(documents):
+    ATM(4, num_iterations=3).fit(documents, checkpoint="state")
+    with pytest.raises(InputError, match="another num_topics"):
+        ATM(5, num_iterations=3).fit(documents, checkpoint="state")
+    with pytest.raises(InputError, match="another corpus"):
+        ATM(4, num_iterations=3).fit(documents[1:], checkpoint="state")
+    with pytest.raises(InputError, match="holds a checkpoint, not a model"):
+        octis_atm.load("state")
+
+
+@pytest.mark.parametrize("fault", ["full disk", "kill"])
+def test_a_failed_save_leaves_the_previous_file(fault):
+    Path("news.model").write_bytes(previous := (SAVED / "v1-etm.model").read_bytes())
+    done = python(
+        """
+        import resource, signal, sys
+        from octis_atm.models.fitted import Fitted
+        fitted = Fitted.load(sys.argv[1])
+        signal.signal(signal.SIGXFSZ, signal.SIG_DFL if sys.argv[2] == "kill" else signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+        fitted.save("news.model")
+        """,
+        *(SAVED / "v1-atm.model", fault),
+        check=False,
+    )
+    assert done.returncode == -signal.SIGXFSZ if fault == "kill" else "File too large" in done.stderr
+    assert Path("news.model").read_bytes() == previous
+    assert fault == "kill" or os.listdir() == ["news.model"]  # noqa: PTH208
+
+
+@pytest.mark.parametrize("kind", QUICK)
+def test_models_saved_in_format_1_open(kind):
+    expected = json.loads((SAVED / "v1-expected.json").read_text())
+    model = octis_atm.load(SAVED / f"v1-{kind}.model")
+    assert model.top_words(3) == expected[kind]["topics"]
+    np.testing.assert_allclose(model.transform(expected["texts"]), expected[kind]["proportions"], atol=1e-5)
+
+
+def test_any_cut_or_changed_byte_is_noticed():
+    whole = (SAVED / "v1-atm.model").read_bytes()
+    padding = len(whole[: 8 + struct.unpack("<Q", whole[:8])[0]].rstrip(b" "))
+    for place in [*range(0, padding, 11), *range(padding + 8, len(whole), 97)]:
+        for damaged in (whole[:place], whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :]):
+            Path("damaged.model").write_bytes(damaged)
+            with pytest.raises(InputError, match=r"damaged\.model"):
+                octis_atm.load("damaged.model")
+
+
+def test_other_files_are_refused(monkeypatch):
+    class Trap:
+        def __reduce__(self):
+            return Path.touch, (Path("sprung"),)
+
+    Path("pickled.model").write_bytes(pickle.dumps(Trap()))
+    with pytest.raises(InputError, match="not an octis_atm model"):
+        octis_atm.load("pickled.model")
+    assert not Path("sprung").exists()
+    with pytest.raises(InputError, match="is an ATM, not an ETM"):
+        ETM.load(SAVED / "v1-atm.model")
+    with monkeypatch.context() as patch:
+        model = octis_atm.load(SAVED / "v1-atm.model")
+        patch.setattr(storage, "FORMAT_VERSION", 2)
+        model.save("future.model")
+    with pytest.raises(InputError, match=r"format version 2.*upgrade"):
+        octis_atm.load("future.model")
+
+
+def test_a_collapsed_model_says_so(documents):
+    with pytest.warns(TrainingWarning, match="collapsed"):
+        ATM(6, seed=0, num_iterations=30, embedding_decay=2000).fit(documents)
+
+
+def test_atm_divergence_keeps_a_sound_state(documents):
+    with pytest.warns(TrainingWarning, match="diverged"):
+        model = ATM(4, seed=0, num_iterations=300, generator_lr=1e6, critic_lr=1e6).fit(documents)
+    assert np.isfinite(model.components_).all()
+    assert np.isfinite(model.word_embeddings_).all()
+
+
+def test_a_model_too_large_for_the_machine_is_refused():
+    words = [[str(number) for number in range(start, start + 1000)] for start in range(0, 2_000_000, 1000)]
+    with pytest.raises(InputError, match=r"needs about .* GB"):
+        ATM(5000, generator_size=16384, critic_size=16384).fit(words)
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_training_in_child_processes_after_the_parent_has(method):
+    Path("script.py").write_text(
+        """
+import multiprocessing, sys
+import numpy as np
+from octis_atm import ATM, ETM
+
+def fit(model):
+    return model.fit_transform(np.random.default_rng(0).poisson(0.1, (300, 2000)))
+
+if __name__ == "__main__":
+    models = [ATM(4, seed=0, num_iterations=9, device="cpu"), ETM(4, 2, seed=0, device="cpu")]
+    here = [fit(model) for model in models]
+    with multiprocessing.get_context(sys.argv[1]).Pool(2) as pool:
+        print(all(map(np.array_equal, here, pool.map_async(fit, models).get(120))))
+"""
+    )
+    code = "import subprocess, sys; sys.exit(subprocess.call([sys.executable, 'script.py', sys.argv[1]]))"
+    assert python(code, method).stdout == "True\n"
