@@ -1,0 +1,81 @@
+"""Document-completion perplexity."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from octis_atm.corpus.counts import Counts
+from octis_atm.corpus.documents import PARTITIONS
+from octis_atm.corpus.reading import as_documents
+from octis_atm.corpus.tokens import Tokens
+from octis_atm.errors import InputError
+from octis_atm.metrics.base import Metric
+from octis_atm.settings.base import unknown_name
+
+_EM_STEPS = 50
+_PRIOR_WORDS = 5.0  # spread over the topics, so that no topic is ruled out by half a document
+
+
+def halves(tokens: Tokens, rows: np.ndarray, vocabulary: list[str]) -> tuple[Counts, Counts]:
+    """Counts of the first and second half of each chosen document."""
+    tokens = tokens.restricted_to(vocabulary)
+    bounds = np.repeat(tokens.offsets, 2)[:-1]
+    bounds[1::2] = (tokens.offsets[:-1] + tokens.offsets[1:]) // 2
+    counts = Tokens(tokens.ids, bounds, vocabulary).count()
+    return counts[2 * rows], counts[2 * rows + 1]
+
+
+def perplexity(counts: Counts, theta: np.ndarray, topic_words: np.ndarray) -> float:
+    total = 0.0
+    for row in range(counts.shape[0]):
+        entries = slice(*counts.indptr[row : row + 2])
+        probabilities = theta[row] @ topic_words[:, counts.indices[entries]]
+        total += counts.data[entries] @ np.log(probabilities + 1e-12)
+    return float(np.exp(-total / counts.data.sum(dtype=np.float64)))
+
+
+class Perplexity(Metric):
+    """How well a held-out document's first half predicts its second. Lower is better.
+
+    Proportions come from EM under the model's topic-word matrix, so that all models are scored
+    alike. A search should use partition="val", and leave the test partition for the final figure.
+    """
+
+    def __init__(self, dataset: Any, partition: str = "test") -> None:
+        if partition not in PARTITIONS:
+            raise unknown_name("partition", partition, PARTITIONS)
+        self.partition = partition
+        documents = as_documents(dataset)
+        rows = np.flatnonzero(documents.partitions == PARTITIONS.index(partition))
+        self._vocabulary = documents.vocabulary or sorted(documents.words.words)
+        self._first, self._second = halves(documents.words, rows, self._vocabulary)
+        if not self._second.nnz:
+            raise InputError(f"perplexity needs documents in the dataset's {partition} partition")
+
+    def score(self, model_output: Mapping[str, Any]) -> float:
+        import torch
+
+        from octis_atm.models.inference import expectation_maximization
+        from octis_atm.ops import SparseCounts
+
+        topic_words = self._in_vocabulary_order(model_output)
+        first, topics = SparseCounts.from_matrix(self._first), torch.from_numpy(topic_words.T).float().contiguous()
+        batch = first.batch(torch.arange(first.num_documents), torch.ones(first.num_words), False)
+        theta = expectation_maximization(batch, topics, _EM_STEPS, _PRIOR_WORDS / len(topic_words)).double().numpy()
+        return perplexity(self._second, theta / theta.sum(axis=1, keepdims=True), topic_words)
+
+    def _in_vocabulary_order(self, model_output: Mapping[str, Any]) -> np.ndarray:
+        matrix, topics = np.asarray(model_output["topic-word-matrix"], dtype=np.float64), model_output.get("topics")
+        in_order = matrix.shape[1] == len(self._vocabulary) and (
+            topics is None
+            or all(
+                row[self._vocabulary.index(words[0])] == row.max() for row, words in zip(matrix, topics, strict=True)
+            )
+        )
+        if not in_order or matrix.min() < 0:
+            raise InputError(
+                "perplexity needs a topic-word-matrix of probabilities with its columns in the dataset's "
+                "vocabulary order, which OCTIS's gensim models and ProdLDA do not give"
+            )
+        return matrix / matrix.sum(axis=1, keepdims=True)

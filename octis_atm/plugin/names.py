@@ -1,0 +1,70 @@
+"""Model and metric classes, ours and OCTIS's, by the names that results and configs use."""
+
+import importlib
+import inspect
+from collections.abc import Mapping
+from typing import Any
+
+from octis_atm.errors import InputError
+from octis_atm.metrics.coherence import IndexedCoherence, PalmettoCoherence, TopicQuality
+from octis_atm.metrics.perplexity import Perplexity
+from octis_atm.models.catalog import model_class
+from octis_atm.settings import MODELS
+from octis_atm.settings.base import unknown_name
+
+OCTIS_PREFIX = "octis."
+_OCTIS_MODELS = ("CTM", "ETM", "HDP", "LDA", "LDA_tomopy", "LSI", "NMF", "NMF_scikit", "NeuralLDA", "ProdLDA")
+_OCTIS_METRIC_MODULES = ("diversity", "coherence", "classification", "topic_significance", "similarity")
+_OUR_METRICS = {metric.__name__: metric for metric in (IndexedCoherence, PalmettoCoherence, TopicQuality, Perplexity)}
+
+
+def our_models() -> dict[str, Any]:
+    """By class name, which is what OCTIS records."""
+    return {model.__name__: model for model in map(model_class, MODELS)}
+
+
+def recorded_metric(name: str) -> Any:
+    if name in _OUR_METRICS:
+        return _OUR_METRICS[name]
+    from octis.evaluation_metrics.metrics import AbstractMetric
+
+    known = list(_OUR_METRICS)
+    for module_name in _OCTIS_METRIC_MODULES:
+        members = vars(importlib.import_module(f"octis.evaluation_metrics.{module_name}_metrics"))
+        metrics = {n: m for n, m in members.items() if isinstance(m, type) and AbstractMetric in m.__mro__[1:]}
+        if name in metrics:
+            return metrics[name]
+        known += metrics
+    raise unknown_name("metric", name, known)
+
+
+def find_metric(name: str) -> Any:
+    """In a config, Coherence is ours and octis.Coherence is OCTIS's."""
+    return recorded_metric("IndexedCoherence" if name == "Coherence" else name.removeprefix(OCTIS_PREFIX))
+
+
+def find_model(name: str) -> Any:
+    """In a config, ETM is ours and octis.ETM is OCTIS's."""
+    if name.lower() in MODELS:
+        return model_class(name.lower())
+    if name in our_models():
+        return our_models()[name]
+    theirs = {known.lower(): known for known in _OCTIS_MODELS}.get(name.lower().removeprefix(OCTIS_PREFIX))
+    if theirs is None:
+        raise unknown_name("model", name, [*map(str.upper, MODELS), *(OCTIS_PREFIX + n for n in _OCTIS_MODELS)])
+    try:
+        return getattr(importlib.import_module(f"octis.models.{theirs}"), theirs)
+    except ImportError as error:
+        raise InputError(f"OCTIS's {theirs} needs the package {error.name}") from error
+
+
+def make_metric(metric: Any, arguments: Mapping[str, Any], dataset: Any, texts: Any = None) -> Any:
+    """Supplies the dataset or its texts where the constructor takes them. `texts` may be an index."""
+    accepted = inspect.signature(metric).parameters
+    for name in arguments:
+        if name not in accepted:
+            raise unknown_name(f"argument of {metric.__name__}", name, accepted)
+    if texts is None or metric not in _OUR_METRICS.values():
+        texts = dataset.get_corpus()
+    supplied = {name: value for name, value in (("texts", texts), ("dataset", dataset)) if name in accepted}
+    return metric(**supplied | dict(arguments))
