@@ -1,0 +1,21 @@
+"""Topics as features in a scikit-learn pipeline, and a model saved and loaded."""
+
+import tempfile
+from pathlib import Path
+
+from gensim.test.utils import datapath
+from sklearn.neighbors import NearestNeighbors
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import Normalizer
+
+import octis_atm
+
+stories = list(octis_atm.read(datapath("lee_background.cor")))
+features = make_pipeline(octis_atm.ETM(num_topics=10, seed=0), Normalizer())
+neighbours = NearestNeighbors(n_neighbors=1).fit(features.fit_transform(stories))
+query = ["Strong winds are pushing a bushfire towards Sydney, firefighters warn."]
+print(stories[neighbours.kneighbors(features.transform(query), return_distance=False)[0, 0]][:200])
+
+with tempfile.TemporaryDirectory() as folder:
+    features[0].save(Path(folder, "news.model"))
+    print(octis_atm.load(Path(folder, "news.model")).topics_frame(5))

@@ -1,0 +1,116 @@
+"""The commands around OCTIS and the installation: search, dashboard and info."""
+
+import platform
+import time
+from importlib import metadata
+from pathlib import Path
+
+import click
+
+from octis_atm import __version__, require_octis
+from octis_atm.cli import options
+from octis_atm.cli.options import COUNT, PATH, Command
+from octis_atm.cli.printing import joined, show, show_json
+from octis_atm.progress import notify
+
+
+@click.command(cls=Command)
+@click.argument("config_file", metavar="CONFIG", type=PATH)
+@click.option("--output", "-o", type=PATH, help="The results folder, instead of the config's.")
+@click.option("--workers", type=COUNT, help="Runs at once. [default: one a GPU, or else one a core]")
+@click.option("--ray", "address", metavar="ADDRESS", help="Run on this Ray cluster, such as auto or HOST:6379.")
+@click.option("--check", is_flag=True, help="Check the config and stop.")
+@options.as_json
+@options.quiet
+def search(
+    config_file: Path, output: Path | None, workers: int | None, address: str | None, check: bool, as_json: bool
+) -> None:
+    """Search hyperparameters as a YAML or JSON file says. Running it again resumes.
+
+    \b
+    The least that a config needs:
+      dataset: path/to/folder
+      hyperparameters: {num_topics: 20}
+    """
+    require_octis()
+    start = time.perf_counter()
+    from octis_atm.plugin.search.config import read_config
+    from octis_atm.plugin.search.pools import warm_up
+
+    config = read_config(config_file)
+    if output:
+        config.output = str(output.resolve())
+    if not (address or check):
+        warm_up()
+    from octis_atm.plugin.search import loop
+
+    if check:
+        space = loop.Plan(config, local=address is None).space
+        return (
+            show_json({"search_space": list(space)})
+            if as_json
+            else show(f"The config is sound. It searches {', '.join(space)}.")
+        )
+    record = loop.search(config, workers, address)
+    best, failed = record.saved_best, [trial.error for trial in record.trials.values() if trial.error]
+    notify(f"{len(record.trials)} trials are in {record.folder}, after {time.perf_counter() - start:.1f} s.")
+    if failed:
+        click.echo(f"Warning: {len(failed)} trials failed; the first with {failed[0]}", err=True)
+    if as_json:
+        return show_json(
+            {"output": str(record.folder), "trials": len(record.trials), "failed": len(failed), "best": best}
+        )
+    show(f"Best: trial {best['trial']}, {best['objective']} {best['score']:.4f}")
+    for name, value in best["hyperparameters"].items():
+        show(f"  {name}: {value:.4g}" if isinstance(value, float) else f"  {name}: {value}")
+    for topic, words in enumerate(best["topics"] or []):
+        show(f"{topic:>3}  {joined(words)}")
+
+
+@click.command(cls=Command)
+@click.argument("checkout", metavar="OCTIS_CHECKOUT", type=PATH)
+@click.option("--port", type=click.IntRange(1, 65535), default=5000, show_default=True)
+@click.option(
+    "--state", type=PATH, default="queueManagerState.json", show_default=True, help="The experiment queue's file."
+)
+def dashboard(checkout: Path, port: int, state: Path) -> None:
+    """Start OCTIS's dashboard on this machine only, with ATM and ETM in its list of models.
+
+    OCTIS's wheel lacks the dashboard's pages, so it needs a git clone of OCTIS.
+    """
+    require_octis()
+    from octis_atm.plugin.dashboard import serve
+
+    serve(checkout.resolve(), port, state)
+
+
+@click.command(cls=Command)
+@options.as_json
+def info(as_json: bool) -> None:
+    """Show versions, and which kernels training will use."""
+    import torch
+
+    from octis_atm import _C, ops
+    from octis_atm.ops.backend import TWINS
+
+    try:
+        octis = metadata.version("octis")
+    except metadata.PackageNotFoundError:
+        octis = "not installed (pip install --no-deps octis==1.14.0)"
+    active = ops.active_kernels()
+    facts = {
+        "octis_atm": __version__,
+        "python": platform.python_version(),
+        "torch": torch.__version__,
+        "octis": octis,
+        "cpu_path": "PyTorch twins" if active == TWINS else f"compiled kernels ({active})",
+        "available": ops.available_kernels(),
+        "compiler": _C.compiler,
+        "threads": torch.get_num_threads(),
+        "gpus": [torch.cuda.get_device_name(gpu) for gpu in range(torch.cuda.device_count())],
+        "gpu_path": "PyTorch twins" if torch.cuda.is_available() else "no GPU",
+    }
+    if as_json:
+        return show_json(facts)
+    for name, value in facts.items():
+        show(f"{name:<10} {', '.join(value) or 'none' if isinstance(value, list) else value}")

@@ -1,0 +1,151 @@
+"""Options that commands share. Those of models and readers derive from their declarations."""
+
+import os
+import typing
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from octis_atm.errors import InputError
+from octis_atm.progress import silenced
+from octis_atm.settings import MODELS, ModelSettings, Settings, TextSettings
+from octis_atm.settings.reading import ReadingSettings
+
+if TYPE_CHECKING:
+    from octis_atm.corpus.documents import Documents
+
+Decorator = Callable[[Any], Any]
+PATH = click.Path(path_type=Path, allow_dash=True)
+COUNT = click.IntRange(min=1)
+INPUT_HELP = (
+    "INPUT is a text file with one document a line, a folder of text files, CSV, TSV, xlsx, JSON Lines, "
+    "Parquet, an OCTIS folder, a UCI docword file, or - for standard input."
+)
+
+
+class SectionOption(click.Option):
+    def __init__(self, *arguments: Any, section: str, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.section = section
+
+
+class Command(click.Command):
+    """Lists its options in sections."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {"Options": []}
+        for parameter in self.get_params(ctx):
+            if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
+                sections.setdefault(getattr(parameter, "section", "Options"), []).append(record)
+        for title, records in sections.items():
+            with formatter.section(title):
+                formatter.write_dl(records)
+
+
+def _all(decorators: Iterable[Decorator]) -> Decorator:
+    listed = list(decorators)
+
+    def decorate(function: Any) -> Any:
+        for decorator in reversed(listed):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _declared(settings: type[Settings], name: str, section: str) -> Decorator:
+    """Its value stays a string, or None, for the settings to check."""
+    field, default = settings.model_fields[name], settings.defaults()[name]
+    choices = typing.get_args(field.annotation) if typing.get_origin(field.annotation) is typing.Literal else ()
+    kinds: dict[Any, str] = {int: "N", float: "X", bool: "true|false"}
+    return click.option(
+        _flag(name),
+        *["-k"] * (name == "num_topics"),
+        cls=SectionOption,
+        section=section,
+        multiple=isinstance(default, list),
+        metavar="|".join(choices) if 0 < len(choices) < 4 else kinds.get(field.annotation, "TEXT"),
+        help=f"{field.description}"
+        + (f" One of {', '.join(choices)}." if len(choices) >= 4 else "")
+        + (f" [default: {default}]" if default not in (None, []) else ""),
+    )
+
+
+reading = _all(_declared(ReadingSettings, name, "Reading") for name in ReadingSettings.model_fields)
+preprocessing = _all(_declared(TextSettings, name, "Preprocessing") for name in TextSettings.model_fields)
+
+
+def training(kinds: Iterable[str] = MODELS, without: Iterable[str] = ()) -> Decorator:
+    kinds = list(kinds)
+    options = [click.option("--model", type=click.Choice(kinds, case_sensitive=False), help="[default: atm]")]
+    for name in dict.fromkeys(name for kind in kinds for name in MODELS[kind].defaults()):
+        owners = [kind for kind in kinds if name in MODELS[kind].model_fields]
+        if name in (*without, "progress"):
+            continue
+        if name in ModelSettings.model_fields:
+            options.append(
+                _declared(ModelSettings, name, "Preprocessing" if name in TextSettings.model_fields else "Options")
+            )
+        elif len({MODELS[kind].model_fields[name].description for kind in owners}) == 1:
+            options.append(_declared(MODELS[owners[0]], name, " and ".join(owners).upper().replace("AND", "and")))
+        else:
+            meanings = " ".join(f"{kind.upper()}: {MODELS[kind].model_fields[name].description}" for kind in owners[:2])
+            options.append(click.option(_flag(name), cls=SectionOption, section="By model", help=meanings))
+    return _all(options)
+
+
+def _go_quiet(ctx: click.Context, _: click.Parameter, quiet: bool) -> None:
+    ctx.with_resource(ExitStack()).enter_context(silenced(quiet))
+
+
+quiet = click.option("--quiet", "-q", is_flag=True, expose_value=False, callback=_go_quiet, help="Show no progress.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
+force = click.option("--force", "-f", is_flag=True, help="Overwrite an existing output.")
+
+
+def top_words(default: int = 10) -> Decorator:
+    return click.option("--top-words", "-n", type=COUNT, default=default, show_default=True, help="Words to list.")
+
+
+def take(values: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
+    """Remove these options from `values`, and return the ones that the user gave."""
+    taken = {name: values.pop(name, None) for name in list(names)}
+    return {name: value for name, value in taken.items() if value not in (None, ())}
+
+
+def read_input(path: Path, values: dict[str, Any]) -> "Documents":
+    from octis_atm.corpus.reading import read
+
+    return read(path, **take(values, ReadingSettings.model_fields))
+
+
+def model_choice(values: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    """The model and its hyperparameters, checked before anything slow happens."""
+    kind = values.pop("model") or "atm"
+    given = take(values, values.keys() - ReadingSettings.model_fields.keys())
+    for name in given.keys() - MODELS[kind].model_fields.keys():
+        raise InputError(f"{_flag(name)} is not an option of {kind.upper()}; see --model")
+    checked = MODELS[kind].parse(given)
+    return kind, {name: getattr(checked, name) for name in given.keys() & checked.model_fields_set}
+
+
+def check_output(path: Path | None, force: bool, *inputs: Path | None) -> None:
+    """Called before the work, so that none is wasted."""
+    if path is None:
+        return
+    if any(source and source.resolve() == path.resolve() for source in inputs):
+        raise InputError(f"{path} is named twice; it would be overwritten")
+    if path.is_dir():
+        raise InputError(f"{path} is a folder; give a file's name")
+    if path.is_file() and not force:
+        raise InputError(f"{path} exists; pass --force to overwrite it")
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if not path.exists() and not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise InputError(f"cannot write {path}: {folder} is not a writable folder")

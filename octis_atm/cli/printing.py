@@ -1,0 +1,54 @@
+"""Results on standard output."""
+
+import json
+import re
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from octis_atm.progress import notify
+
+if TYPE_CHECKING:
+    from numpy import ndarray
+
+    from octis_atm.models.fitted import Fitted
+
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def show(line: str) -> None:
+    """A line that may hold users' text, which must not steer the terminal."""
+    click.echo(_CONTROL_CHARACTERS.sub(" ", line).rstrip())
+
+
+def show_json(value: Any) -> None:
+    click.echo(json.dumps(value, indent=1))
+
+
+def joined(words: list[str]) -> str:
+    return (", " if any(" " in word for word in words) else " ").join(words)
+
+
+def describe_topics(fitted: "Fitted", count: int) -> list[dict[str, Any]]:
+    return [
+        {
+            "topic": topic,
+            "share": float(fitted.arrays["topic_shares"][topic]),
+            "words": [fitted.vocabulary[column] for column in columns],
+            "probabilities": fitted.topic_words[topic, columns].tolist(),
+        }
+        for topic, columns in enumerate(fitted.top_columns(count))
+    ]
+
+
+def show_topics(fitted: "Fitted", count: int, as_json: bool) -> None:
+    topics = describe_topics(fitted, count)
+    if as_json:
+        return show_json({"model": fitted.kind, "seed": fitted.settings["seed"], "topics": topics})
+    for topic in topics:
+        show(f"{topic['topic']:>3} {topic['share']:>6.1%}  {joined(topic['words'])}")
+
+
+def note_empty(lengths: "ndarray") -> None:
+    if empty := int((lengths == 0).sum()):
+        notify(f"{empty:,} of {len(lengths):,} documents have no word that the model knows, and get even proportions.")

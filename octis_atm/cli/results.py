@@ -1,0 +1,139 @@
+"""The commands that use a trained model: topics, transform, export and report."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from octis_atm.cli import options
+from octis_atm.cli.options import INPUT_HELP, PATH, Command, check_output, read_input
+from octis_atm.cli.printing import describe_topics, note_empty, show, show_json, show_topics
+from octis_atm.cli.training import train
+from octis_atm.errors import InputError
+from octis_atm.progress import notify, tracked
+
+
+@click.command(cls=Command)
+@click.argument("model", type=PATH)
+@options.top_words()
+@options.as_json
+def topics(model: Path, top_words: int, as_json: bool) -> None:
+    """Print each topic of MODEL: its number, its share of the corpus and its top words."""
+    from octis_atm.models.fitted import Fitted
+
+    show_topics(Fitted.load(model), top_words, as_json)
+
+
+@click.command(cls=Command, epilog=INPUT_HELP)
+@click.argument("model", type=PATH)
+@click.argument("source", metavar="INPUT", type=PATH)
+@click.option(
+    "--output", "-o", type=PATH, help="A .csv, .tsv, .xlsx, .jsonl, .json or .parquet file. [default: print CSV]"
+)
+@click.option("--device", default="auto", show_default=True, help="cpu, cuda or cuda:N.")
+@options.as_json
+@options.force
+@options.quiet
+@options.reading
+def transform(
+    model: Path, source: Path, output: Path | None, device: str, as_json: bool, force: bool, **values: Any
+) -> None:
+    """Write one row for each document of INPUT, in order, with its id and its topics under MODEL.
+
+    A document with no word that the model knows is marked as empty.
+    """
+    from octis_atm.models.catalog import load
+    from octis_atm.report.exports import check_table_name, write_csv, write_table
+
+    check_output(output, force, model, source)
+    if output:
+        check_table_name(output)
+    documents = read_input(source, values)
+    table = load(model).set_params(device=device).documents_frame(documents)
+    note_empty(~table["empty"].to_numpy())
+    if output:
+        write_table(table, output)
+        notify(f"Saved {output}")
+        if as_json:
+            show_json({"output": str(output), "documents": len(table), "empty": int(table["empty"].sum())})
+    elif as_json:
+        click.echo(table.to_json(orient="records"))
+    else:
+        write_csv(table, sys.stdout.buffer)
+
+
+@click.command(cls=Command, epilog=INPUT_HELP)
+@click.argument("model", type=PATH)
+@click.argument("source", metavar="[INPUT]", type=PATH, required=False)
+@click.option("--output", "-o", type=PATH, required=True, help="The folder to write to.")
+@options.top_words(20)
+@options.as_json
+@options.force
+@options.quiet
+@options.reading
+def export(
+    model: Path, source: Path | None, output: Path, top_words: int, as_json: bool, force: bool, **values: Any
+) -> None:
+    """Write MODEL's topics, topic-word matrix, word vectors (for gensim) and pyLDAvis input.
+
+    With INPUT, also its documents' topics.
+    """
+    from octis_atm.models.catalog import load
+    from octis_atm.report.exports import exports
+
+    files = exports(load(model), read_input(source, values) if source else None, top_words)
+    for name in files:
+        check_output(output / name, force, model, source)
+    for name in tracked(list(files), "Writing"):
+        files[name](output / name)
+    if as_json:
+        return show_json({"files": [str(output / name) for name in files]})
+    for name in files:
+        show(str(output / name))
+
+
+@click.command(cls=Command, epilog=INPUT_HELP)
+@click.argument("first", metavar="INPUT | MODEL", type=PATH)
+@click.argument("second", metavar="[INPUT]", type=PATH, required=False)
+@click.option("--output", "-o", type=PATH, help="The HTML file. [default: NAME-report.html]")
+@click.option("--title", help="The report's heading.")
+@click.option(
+    "--examples", type=click.IntRange(0, 50), default=3, show_default=True,
+    help="Excerpts of typical documents for each topic. With 0 the report quotes no document.",
+)  # fmt: skip
+@click.option("--save-model", type=PATH, help="Also save the model that is trained.")
+@options.as_json
+@options.force
+@options.quiet
+@options.reading
+@options.training()
+def report(first: Path, second: Path | None, output: Path | None, as_json: bool, force: bool, **values: Any) -> None:
+    """Write a report, as one HTML file that works offline.
+
+    \b
+    octis-atm report articles.csv -k 20         trains a model first
+    octis-atm report news.model articles.csv    uses a saved one
+    """
+    from octis_atm.models.storage import is_saved_model
+
+    title, examples, save_model = (values.pop(name) for name in ("title", "examples", "save_model"))
+    name = (second or first).resolve().stem.replace("-", "input" if (second or first).name == "-" else "-")
+    output = output or Path(f"{name}-report.html")
+    check_output(output, force, first, second)
+    if second or is_saved_model(first):
+        documents = read_input(second, values) if second else None
+        if unused := [*options.take(values, values), *["save_model"] * bool(save_model)]:
+            raise InputError(f"--{unused[0].replace('_', '-')} has no effect on a saved model")
+        from octis_atm.models.catalog import load
+
+        model = load(first)
+    else:
+        check_output(save_model, force, first, output)
+        model, documents = train(first, values, save_model)
+    from octis_atm.report.page import write_report
+
+    write_report(output, model, documents, title=title or f"Topics in {name}", examples=examples)
+    if as_json:
+        return show_json({"report": str(output), "topics": describe_topics(model.fitted, 10)})
+    show(str(output))

@@ -1,0 +1,168 @@
+"""The commands that start from documents: fit, prepare and events."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from octis_atm.cli import options
+from octis_atm.cli.options import COUNT, INPUT_HELP, PATH, Command, check_output, model_choice, read_input
+from octis_atm.cli.printing import note_empty, show, show_json, show_topics
+from octis_atm.errors import InputError
+from octis_atm.progress import notify
+from octis_atm.settings import TextSettings
+
+if TYPE_CHECKING:
+    from octis_atm.corpus.documents import Documents
+    from octis_atm.models.estimator import TopicModel
+
+_SHARE = click.FloatRange(0, 1, max_open=True)
+
+
+def train(
+    source: Path, values: dict[str, Any], output: Path | None, checkpoint: Path | None = None
+) -> "tuple[TopicModel, Documents]":
+    """Fit a model and save it, as far as it got if Ctrl-C comes."""
+    kind, hyperparameters = model_choice(values)
+    documents = read_input(source, values)
+    from octis_atm.models.catalog import model_class
+
+    model = model_class(kind)(**hyperparameters)
+    try:
+        model.fit(documents, checkpoint=checkpoint)
+    except KeyboardInterrupt:
+        if output and model.__sklearn_is_fitted__():
+            # Never in the place of a finished model.
+            output = output.with_suffix(f".interrupted{output.suffix}") if output.exists() else output
+            model.save(output)
+            click.echo(f"Interrupted; the model so far is in {output}", err=True)
+        raise
+    notify(
+        f"Trained {kind.upper()} on {model.num_training_documents_:,} documents and "
+        f"{len(model.fitted.vocabulary):,} words, with seed {model.settings_['seed']}."
+    )
+    note_empty(model.document_lengths_)
+    if output:
+        model.save(output)
+        notify(f"Saved {output}")
+    return model, documents
+
+
+@click.command(cls=Command, epilog=INPUT_HELP)
+@click.argument("source", metavar="INPUT", type=PATH)
+@click.option("--output", "-o", type=PATH, help="Save the model to this file.")
+@click.option("--checkpoint", type=PATH, help="Keep the training state here every minute, and resume from it.")
+@options.top_words()
+@options.as_json
+@options.force
+@options.quiet
+@options.reading
+@options.training()
+def fit(
+    source: Path,
+    output: Path | None,
+    checkpoint: Path | None,
+    top_words: int,
+    as_json: bool,
+    force: bool,
+    **values: Any,
+) -> None:
+    """Train a model on INPUT and print its topics. An OCTIS folder trains on its training partition."""
+    check_output(output, force, source, checkpoint)
+    check_output(checkpoint, True, source)
+    show_topics(train(source, values, output, checkpoint)[0].fitted, top_words, as_json)
+
+
+@click.command(cls=Command, epilog=INPUT_HELP)
+@click.argument("source", metavar="INPUT", type=PATH)
+@click.option("--output", "-o", type=PATH, required=True, help="The folder to write.")
+@click.option("--validation", type=_SHARE, default=0.15, show_default=True, help="Share of documents to validate on.")
+@click.option("--test", type=_SHARE, default=0.15, show_default=True, help="Share of documents to test on.")
+@click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True, help="Seed of the split.")
+@options.as_json
+@options.force
+@options.quiet
+@options.reading
+@options.preprocessing
+def prepare(
+    source: Path, output: Path, validation: float, test: float, seed: int, as_json: bool, force: bool, **values: Any
+) -> None:
+    """Preprocess INPUT and save it as an OCTIS dataset folder."""
+    from octis_atm.corpus.octis_folder import FILES, write_octis_folder
+
+    for name in FILES:
+        check_output(output / name, force, source, source / name)
+    settings = TextSettings.parse(options.take(values, TextSettings.model_fields))
+    documents = read_input(source, values)
+    vocabulary = documents.choose_vocabulary(settings)
+    empty = write_octis_folder(output, documents, vocabulary, validation, test, seed)
+    summary = {"output": str(output), "documents": len(documents) - empty, "empty": empty, "words": len(vocabulary)}
+    if as_json:
+        return show_json(summary)
+    show("{output}: {documents:,} documents and {words:,} words; {empty:,} empty documents left out".format(**summary))
+
+
+@click.command(cls=Command, epilog=INPUT_HELP)
+@click.argument("source", metavar="INPUT", type=PATH)
+@click.option("--num-events", "--num-topics", "-k", "num_topics", default=20, show_default=True, help="Events to find.")
+@click.option("--output", "-o", type=PATH, help="Write the events here: .csv, .tsv, .xlsx, .parquet or .json.")
+@click.option("--report", type=PATH, help="Write an HTML report here.")
+@click.option("--assignments", type=PATH, help="Write a table of each article's events here.")
+@click.option("--pipeline", default="en_core_web_sm", show_default=True, help="The spaCy pipeline, by name or folder.")
+@click.option("--cache", type=PATH, help="The file that keeps tags between runs. [default: in ~/.cache/octis_atm]")
+@click.option("--no-cache", is_flag=True, help="Keep no tags.")
+@click.option("--articles", type=COUNT, default=3, show_default=True, help="Articles to list for each event.")
+@options.top_words(5)
+@options.as_json
+@options.force
+@options.quiet
+@options.reading
+@options.training(["atm", "lem"], without=["num_topics", "stop_words"])
+def events(source: Path, articles: int, top_words: int, as_json: bool, force: bool, **values: Any) -> None:
+    """Find the events in news articles, each as organisations, locations, persons and keywords.
+
+    A table that has those four columns is taken as already tagged, and needs no spaCy.
+    """
+    import json
+
+    from octis_atm.corpus.word_sets import PREFIXES
+    from octis_atm.files import write_text
+    from octis_atm.report.exports import check_table_name, write_table
+
+    output, report, assignments = outputs = [values.pop(name) for name in ("output", "report", "assignments")]
+    for place, path in enumerate(outputs):
+        check_output(path, force, source, *outputs[:place])
+    for path in filter(None, (output, assignments)):
+        check_table_name(path)
+    pipeline, cache, no_cache = (values.pop(name) for name in ("pipeline", "cache", "no_cache"))
+    if cache and no_cache:
+        raise InputError("--cache and --no-cache contradict each other")
+    kind, hyperparameters = model_choice(values)
+    documents = read_input(source, values)
+    from octis_atm.events.extractor import EventExtractor
+
+    num_events = hyperparameters.pop("num_topics")
+    extractor = EventExtractor(
+        num_events, model=kind, pipeline=pipeline, cache=cache or not no_cache, **hyperparameters
+    )
+    found = extractor.fit(documents).events(top_words, articles)
+    notify("Tagging took {tagging:.1f} s and training {training:.1f} s.".format(**extractor.seconds_))
+    if output and output.suffix.lower() == ".json":
+        write_text(output, json.dumps({"events": found}, indent=1))
+    elif output:
+        write_table(extractor.to_frame(top_words, articles), output)
+    if assignments:
+        write_table(extractor.model.documents_frame(extractor.articles_), assignments)
+    if report:
+        from octis_atm.report.page import write_report
+
+        write_report(report, extractor.model, extractor.articles_, title=f"Events in {source.name}", events=found)
+    if as_json:
+        return show_json({"events": found})
+    for event in found:
+        show(f"Event {event['event']} ({event['size']:,} articles)")
+        for name in PREFIXES:
+            show(f"  {name.capitalize():<14} {', '.join(event[name])}")
+        for place, article in enumerate(event["articles"]):
+            show(f"  {'' if place else 'Articles':<14} {article['title']}")
+        show("")

@@ -1,0 +1,122 @@
+"""Events from news, as in the ATM paper: topics over named entities and keywords."""
+
+import textwrap
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import torch
+
+from octis_atm.corpus.counts import document_frequencies
+from octis_atm.corpus.documents import Documents
+from octis_atm.corpus.reading import as_documents
+from octis_atm.corpus.vocabulary import within_limits
+from octis_atm.corpus.word_sets import PREFIXES, word_set
+from octis_atm.errors import InputError
+from octis_atm.events.tagging import default_cache, tag
+from octis_atm.events.words import given_tags, tagged_words
+from octis_atm.files import PathLike
+from octis_atm.models.catalog import model_class
+from octis_atm.models.fitted import largest
+from octis_atm.models.views import typical_rows
+from octis_atm.progress import silenced
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class EventExtractor:
+    """Takes raw articles, or a table with columns organisations, locations, persons and keywords.
+
+    `cache` is the file that keeps spaCy's tags, True for the usual one, or False for none. Other
+    arguments go to the model. After `fit`, `labels_` has each article's strongest event, or -1.
+    """
+
+    def __init__(
+        self,
+        num_events: int = 20,
+        *,
+        model: str = "atm",
+        pipeline: str = "en_core_web_sm",
+        cache: PathLike | bool = True,
+        **hyperparameters: Any,
+    ) -> None:
+        self.model = model_class(model.lower())(num_topics=num_events, **hyperparameters)
+        self.pipeline, self.cache = pipeline, cache
+
+    def tag(self, documents: Any) -> Documents:
+        """The articles as tagged words."""
+        documents = as_documents(documents)
+        if documents.counts is not None:
+            raise InputError("events need the articles' text or tags, not counts")
+        tags = given_tags(documents)
+        if tags is None:
+            cache = default_cache() if self.cache is True else Path(self.cache).expanduser() if self.cache else None
+            texts = list(map(_with_title, documents.titles or [""] * len(documents), documents))
+            tags = tag(texts, self.pipeline, cache, torch.get_num_threads())
+        return Documents(
+            tokens=tagged_words(tags), ids=documents.ids, labels=documents.labels, titles=_titles(documents)
+        )
+
+    def fit(self, documents: Any) -> "EventExtractor":
+        settings = self.model.Settings.parse(self.model.hyperparameters)
+        with silenced(not settings.progress):
+            start = time.perf_counter()
+            self.articles_ = self.tag(documents)
+            tagged = time.perf_counter()
+            words = self.articles_.words
+            # An event may have only a few articles, and its names occur nowhere else.
+            limits = settings.adapted(min_df=1 if len(words) < 50 else 2 if len(words) < 5000 else 5)
+            counts = words.count()
+            self.model.fit(self.articles_, vocabulary=within_limits(words.words, counts, limits, lambda word: True))
+        self.seconds_ = {"tagging": tagged - start, "training": time.perf_counter() - tagged}
+        self.labels_ = np.where(self.model.document_lengths_ > 0, self.model.document_topics_.argmax(axis=1), -1)
+        return self
+
+    def events(self, words: int = 5, articles: int = 3) -> list[dict[str, Any]]:
+        """Each event's top words in the four sets, and its best articles. The event with most articles is first."""
+        fitted, theta = self.model.fitted, self.model.document_topics_
+        sets = np.array(list(map(word_set, fitted.vocabulary)))
+        counts, names, titles = self.model.count(self.articles_), self.articles_.names(), self.articles_.titles
+        assert titles is not None
+        events = []
+        for event, rows in enumerate(typical_rows(theta, self.model.document_lengths_, 4 * articles)):
+            members = np.flatnonzero(self.labels_ == event)
+            # An event with no person would otherwise be given the least unlikely ones.
+            used = document_frequencies(counts[members if len(members) else rows]) > 0
+            found: dict[str, Any] = {"event": event, "size": len(members)}
+            for name, prefix in PREFIXES.items():
+                columns = np.flatnonzero((sets == name) & used)
+                best = columns[largest(fitted.topic_words[event, columns], words)]
+                found[name] = [fitted.vocabulary[column].removeprefix(prefix) for column in best]
+            distinct = {titles[row]: row for row in rows[::-1] if self.labels_[row] == event or not len(members)}
+            found["articles"] = [
+                {"id": names[row], "title": titles[row], "proportion": float(theta[row, event])}
+                for row in [row for row in rows if distinct.get(titles[row]) == row][:articles]
+            ]
+            events.append(found)
+        return sorted(events, key=lambda found: -found["size"])
+
+    def to_frame(self, words: int = 5, articles: int = 3) -> "pd.DataFrame":
+        import pandas as pd
+
+        def flat(event: dict[str, Any]) -> dict[str, Any]:
+            listed = {name: event[name] for name in PREFIXES} | {"articles": [a["title"] for a in event["articles"]]}
+            return event | {name: "; ".join(items) for name, items in listed.items()}
+
+        return pd.DataFrame(map(flat, self.events(words, articles)))
+
+
+def _with_title(title: str, text: str) -> str:
+    if not title or text.lstrip().startswith(title):
+        return text
+    return f"{title.lower() if title.isupper() else title}. {text}"  # in capitals, all looks like a name
+
+
+def _titles(documents: Documents) -> list[str]:
+    titles = documents.titles or [""] * len(documents)
+    return [
+        title or textwrap.shorten(text[:400], 110, placeholder=" …")
+        for title, text in zip(titles, documents, strict=True)
+    ]

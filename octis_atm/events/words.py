@@ -1,0 +1,42 @@
+"""From tags to the words that a model trains on."""
+
+from collections import Counter, defaultdict
+from typing import Any
+
+from octis_atm.corpus.documents import Documents
+from octis_atm.corpus.tokens import Tokens, fold, is_missing
+from octis_atm.corpus.word_sets import PREFIXES, set_of_column
+from octis_atm.events.tagging import Tags
+
+
+def given_tags(documents: Documents) -> list[Tags] | None:
+    """From a table with a column for each set, whose cells are lists or text with semicolons."""
+    columns = {set_of_column(name): values for name, values in documents.other_columns.items()}
+    if not columns.keys() >= PREFIXES.keys():
+        return None
+
+    def words(cell: Any) -> list[str]:
+        listed = [] if is_missing(cell) else cell.split(";") if isinstance(cell, str) else cell
+        return [word for item in listed if (word := " ".join(str(item).split()))]
+
+    return [[(name, word) for name in PREFIXES for word in words(columns[name][row])] for row in range(len(documents))]
+
+
+def _with_full_names(tags: Tags) -> Tags:
+    """A surname stands for the one longer name in the same article that ends with it."""
+    full_names = defaultdict(set)
+    for word_set, word in tags:
+        if word_set == "persons" and " " in word:
+            full_names[word.rpartition(" ")[2]].add(word)
+    only = {surname: names.pop() for surname, names in full_names.items() if len(names) == 1}
+    return [(word_set, only.get(word, word) if word_set == "persons" else word) for word_set, word in tags]
+
+
+def tagged_words(articles: list[Tags]) -> Tokens:
+    """Spellings that differ only in case become the commonest of them."""
+    tokens = Tokens.from_lists([PREFIXES[name] + word for name, word in _with_full_names(tags)] for tags in articles)
+    commonest: dict[str, str] = {}
+    for number, _ in Counter(tokens.ids.tolist()).most_common():
+        commonest.setdefault(fold(tokens.words[number]), tokens.words[number])
+    respelled = Tokens(tokens.ids, tokens.offsets, [commonest[fold(word)] for word in tokens.words])
+    return respelled.restricted_to(sorted(commonest.values()))

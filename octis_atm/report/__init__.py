@@ -1,0 +1,1 @@
+"""Plots, exports and the HTML report. See docs/own-text.md."""

@@ -1,0 +1,158 @@
+"""A model's results, as files for other programs."""
+
+import json
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from octis_atm.corpus.counts import row_totals
+from octis_atm.errors import InputError
+from octis_atm.files import PathLike, replacing, write_text
+from octis_atm.models.fitted import Fitted
+
+if TYPE_CHECKING:
+    from octis_atm.models.estimator import TopicModel
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".json", ".parquet")
+_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@]")
+_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
+_SHEET_ROWS, _SHEET_COLUMNS = 1_048_575, 16_384
+_ROWS_AT_ONCE = 20_000
+
+
+def inert(value: Any) -> Any:
+    """Text that a spreadsheet would run as a formula, behind the apostrophe that keeps it text."""
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value) else value
+
+
+def write_csv(table: pd.DataFrame, file: IO[bytes], separator: str = ",") -> None:
+    """By Arrow, which formats numbers ten times as fast as pandas."""
+    import pyarrow
+    import pyarrow.csv
+
+    for start in range(0, max(1, len(table)), _ROWS_AT_ONCE):
+        columns = [
+            pyarrow.array(column, from_pandas=True)
+            if column.dtype.kind in "biuf"
+            else pyarrow.array([None if pd.isna(value) else inert(str(value)) for value in column], pyarrow.string())
+            for _, column in table.iloc[start : start + _ROWS_AT_ONCE].items()
+        ]
+        options = pyarrow.csv.WriteOptions(include_header=start == 0, delimiter=separator)
+        pyarrow.csv.write_csv(pyarrow.table(columns, [inert(str(name)) for name in table.columns]), file, options)
+
+
+def _write_workbook(table: pd.DataFrame, path: Path) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+
+    if len(table) > _SHEET_ROWS or table.shape[1] > _SHEET_COLUMNS:
+        raise InputError(f"a sheet holds {_SHEET_ROWS:,} rows and {_SHEET_COLUMNS:,} columns; write CSV or Parquet")
+    workbook = Workbook(write_only=True)
+    sheet = workbook.create_sheet()
+
+    def cell(value: Any) -> Any:
+        if not isinstance(value, str):
+            return None if pd.isna(value) else value
+        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", value))
+        text.data_type = "s"  # even if it starts with =
+        return text
+
+    sheet.append(list(map(cell, table.columns)))
+    for row in table.astype(object).itertuples(index=False):
+        sheet.append(list(map(cell, row)))
+    workbook.save(path)
+
+
+def check_table_name(path: Path) -> None:
+    if path.suffix.lower() not in ("", *TABLE_SUFFIXES):
+        raise InputError(f"{path}: a table's name must end in one of {', '.join(TABLE_SUFFIXES)}")
+
+
+def write_table(table: pd.DataFrame, path: PathLike) -> None:
+    """In the format that the name's ending says."""
+    check_table_name(Path(path))
+    suffix = Path(path).suffix.lower()
+    with replacing(path) as temporary:
+        if suffix == ".parquet":
+            table.to_parquet(temporary, index=False)
+        elif suffix == ".xlsx":
+            _write_workbook(table, temporary)
+        elif suffix in (".jsonl", ".json"):
+            table.to_json(temporary, orient="records", lines=suffix == ".jsonl", force_ascii=False)
+        else:
+            with temporary.open("wb") as file:
+                # Without the mark, Excel garbles all but ASCII.
+                texts = (column.astype(str) for _, column in table.items() if column.dtype.kind not in "biuf")
+                if not all("".join(map(str, values)).isascii() for values in (table.columns, *texts)):
+                    file.write("\ufeff".encode())
+                write_csv(table, file, "\t" if suffix == ".tsv" else ",")
+
+
+def topics_table(fitted: Fitted, count: int) -> pd.DataFrame:
+    rows = [
+        (
+            topic,
+            fitted.arrays["topic_shares"][topic],
+            rank,
+            fitted.vocabulary[column],
+            fitted.topic_words[topic, column],
+        )
+        for topic, columns in enumerate(fitted.top_columns(count))
+        for rank, column in enumerate(columns, 1)
+    ]
+    return pd.DataFrame(rows, columns=["topic", "share", "rank", "word", "probability"])
+
+
+def topic_word_table(fitted: Fitted) -> pd.DataFrame:
+    table = pd.DataFrame(fitted.topic_words.T, columns=[f"topic_{topic}" for topic in range(fitted.num_topics)])
+    table.insert(0, "word", list(fitted.vocabulary))
+    return table
+
+
+def write_word_vectors(fitted: Fitted, path: PathLike) -> None:
+    """word2vec's text format, which has no room for a space in a word: it becomes an underscore."""
+    seen = np.flatnonzero(fitted.arrays["word_counts"])
+    vectors = fitted.arrays["word_embeddings"][seen]
+    row_format = "%s" + " %.7g" * vectors.shape[1] + "\n"
+    rows = (
+        row_format % ("_".join(fitted.vocabulary[c].split()), *row)
+        for c, row in zip(seen, vectors.tolist(), strict=True)
+    )
+    write_text(path, f"{len(seen)} {vectors.shape[1]}\n" + "".join(rows))
+
+
+def pyldavis_input(model: "TopicModel", documents: Any = None) -> dict[str, Any]:
+    """The arguments of `pyLDAvis.prepare`.
+
+    It uses documents only for the topics' sizes, so without them the corpus stands as one document.
+    """
+    word_counts = model.fitted.arrays["word_counts"].astype(np.float64)
+    theta, lengths = model.topic_shares_[None], word_counts.sum(keepdims=True)
+    if documents is not None:
+        counts = model.count(documents)
+        theta, lengths = model.transform(counts), row_totals(counts)
+    return {
+        "topic_term_dists": model.components_.tolist(),
+        "doc_topic_dists": theta.tolist(),
+        "doc_lengths": lengths.tolist(),
+        "vocab": model.vocabulary_,
+        "term_frequency": word_counts.tolist(),
+    }
+
+
+def exports(model: "TopicModel", documents: Any = None, top_words: int = 20) -> dict[str, Callable[[Path], None]]:
+    """Each file's name, and the function that writes it."""
+    fitted = model.fitted
+    files: dict[str, Callable[[Path], None]] = {
+        "topics.csv": lambda path: write_table(topics_table(fitted, top_words), path),
+        "topic-word-matrix.csv": lambda path: write_table(topic_word_table(fitted), path),
+        "word-vectors.txt": lambda path: write_word_vectors(fitted, path),
+        "pyldavis.json": lambda path: write_text(path, json.dumps(pyldavis_input(model, documents))),
+    }
+    if documents is not None:
+        files["document-topics.csv"] = lambda path: write_table(model.documents_frame(documents), path)
+    return files

@@ -1,0 +1,121 @@
+"""The report's plots, as matplotlib figures. They need no screen and change no global state."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.patches import Circle
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from octis_atm.report import layout
+
+if TYPE_CHECKING:
+    from octis_atm.models.estimator import TopicModel
+
+INK, MUTED, BLUE, PALE = "#1d2733", "#66727f", "#2563a8", "#cfe0f3"
+COLOURS = ("#2563a8", "#c2571a", "#22805a", "#9c3d8f", "#8a6d00", "#b3304a", "#11808f", "#5a5f69")
+# Users' words are text, whatever dollar signs they hold.
+_VERBATIM: dict[str, Any] = {"parse_math": False}
+
+
+def _figure(width: float, height: float, columns: int = 1) -> tuple[Figure, Any]:
+    figure = Figure((width, height), dpi=130, layout="constrained")
+    panels = figure.subplots(1, columns, squeeze=False)[0]
+    for axes in panels:
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.spines[["left", "bottom"]].set_color("#c5ccd4")
+        axes.tick_params(colors=MUTED, labelsize=9)
+    return figure, panels
+
+
+def _by_share(model: "TopicModel") -> list[int]:
+    return np.argsort(-model.topic_shares_, kind="stable").tolist()
+
+
+def topic_shares(model: "TopicModel", count: int = 30) -> Figure:
+    """The largest topics, by their share of the corpus."""
+    topics, words = _by_share(model)[:count][::-1], model.top_words(5)
+    figure, (axes,) = _figure(9, 0.8 + 0.26 * len(topics))
+    axes.barh(range(len(topics)), model.topic_shares_[topics], color=BLUE)
+    axes.set_yticks(range(len(topics)), [f"{' '.join(words[topic])}  {topic}" for topic in topics], **_VERBATIM)
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    return figure
+
+
+def topic_map(model: "TopicModel") -> Figure:
+    """A circle for each topic: near those with like words, and as large as its share."""
+    centres, radii = layout.topic_circles(model.fitted)
+    figure, (axes,) = _figure(9.6, 6)
+    for topic, (words, centre, radius) in enumerate(zip(model.top_words(1), centres, radii, strict=True)):
+        axes.add_patch(Circle(centre, radius, facecolor=PALE, edgecolor=BLUE, linewidth=0.7, gid=f"circle-{topic}"))
+        axes.text(
+            *centre, words[0], ha="center", va="center", fontsize=8.5, color=INK, gid=f"name-{topic}", **_VERBATIM
+        )
+    axes.set(xlim=(0, 1.6), ylim=(0, 1), aspect="equal")
+    axes.set_axis_off()
+    return figure
+
+
+def word_map(model: "TopicModel", topics: Sequence[int] | None = None, count: int = 8) -> Figure:
+    """The ATM paper's figure: some topics' top words, by PCA of their embeddings. By default the largest six."""
+    placed = layout.word_points(model.fitted, list(topics or _by_share(model)[:6]), count)
+    entries = [(place, topic, *entry) for place, topic in enumerate(placed) for entry in placed[topic]]
+    points = np.array([entry[3] for entry in entries])
+    points = 0.1 + 0.8 * (points - points.min(axis=0)) / (np.ptp(points, axis=0) + 1e-12)
+    labels = layout.spread_labels(points, np.array([0.0078 * len(entry[2]) + 0.012 for entry in entries]), 0.034)
+    figure, (axes,) = _figure(9.6, 6)
+    for (place, topic, word, _), point, label in zip(entries, points, labels, strict=True):
+        colour = COLOURS[place % len(COLOURS)]
+        axes.plot(*zip(point, label, strict=True), color=colour, linewidth=0.5, alpha=0.3)
+        axes.plot(
+            *point, "o", color=colour, markersize=3.5, label=f"Topic {topic}" if word == placed[topic][0][0] else None
+        )
+        axes.text(*label, word, ha="center", va="center", fontsize=9, color=colour, **_VERBATIM)
+    axes.set(xlim=(0, 1), ylim=(0, 1), xticks=[], yticks=[])
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=6, frameon=False, fontsize=9)
+    return figure
+
+
+def training_curves(model: "TopicModel") -> Figure:
+    figure, panels = _figure(9.6, 2.6, len(model.history_))
+    for axes, (name, values) in zip(panels, model.history_.items(), strict=True):
+        group = max(1, len(values) // 200)
+        means = values[: len(values) // group * group].reshape(-1, group).mean(axis=1)
+        axes.plot(
+            group * np.arange(1, len(means) + 1),
+            means,
+            color=BLUE,
+            linewidth=1.3,
+            marker="." if len(means) < 30 else "",
+        )
+        axes.set_title(name.replace("_", " ").capitalize().replace("Kl", "KL"), fontsize=10, color=INK)
+        axes.set_xlabel("Iteration" if model.kind == "atm" else "Epoch", fontsize=9, color=MUTED)
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+    return figure
+
+
+def convergence(scores: Mapping[int, Sequence[float]], objective: str, maximize: bool) -> Figure:
+    """A search's runs by trial, and the best median so far."""
+    trials = sorted(scores)
+    medians = [np.median(scores[trial]) for trial in trials]
+    figure, (axes,) = _figure(7, 4)
+    axes.plot(
+        [t for t in trials for _ in scores[t]],
+        [s for t in trials for s in scores[t]],
+        ".",
+        color="#a9b4c0",
+        label="Run",
+    )
+    axes.plot(trials, medians, "o", color=BLUE, label="Trial's median")
+    axes.step(
+        trials,
+        (np.maximum if maximize else np.minimum).accumulate(medians),
+        where="post",
+        color=COLOURS[1],
+        label="Best so far",
+    )
+    axes.set(xlabel="Trial", ylabel=objective)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.legend(frameon=False, fontsize=9)
+    return figure
