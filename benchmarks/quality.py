@@ -76,9 +76,8 @@ def main() -> None:
     for column in ("quality", "npmi", "diversity", "test quality", "accuracy", "seconds"):
         summary = "min" if column == "diversity" else "mean"
         table = runs.astype({column: float}).pivot_table(column, "Corpus, K", "model", summary, sort=False)
-        print(
-            f"## {column} ({summary} over seeds)\n\n{common.markdown(table.reset_index(), 1 if column == 'seconds' else 3)}"
-        )
+        print(f"## {column} ({summary} over seeds)\n")
+        print(common.markdown(table.reset_index(), 1 if column == "seconds" else 3))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The octis-atm command. Each subcommand is imported only when it is used, so --help is quick."""
 
 import importlib
+import io
 import sys
 import warnings
 
@@ -56,6 +57,8 @@ def _say(kind: str, message: object) -> None:
 
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack the script of users' words
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _say("Warning", message)

@@ -152,11 +152,11 @@ def events(source: Path, articles: int, top_words: int, as_json: bool, force: bo
     elif output:
         write_table(extractor.to_frame(top_words, articles), output)
     if assignments:
-        write_table(extractor.model.documents_frame(extractor.articles_), assignments)
+        write_table(extractor.model_.documents_frame(extractor.articles_), assignments)
     if report:
         from octis_atm.report.page import write_report
 
-        write_report(report, extractor.model, extractor.articles_, title=f"Events in {source.name}", events=found)
+        write_report(report, extractor.model_, extractor.articles_, title=f"Events in {source.name}", events=found)
     if as_json:
         return show_json({"events": found})
     for event in found:

@@ -231,15 +231,19 @@ def _words_per_row(values: list[Any]) -> float:
 
 
 def _obvious_text_column(table: Table, columns: Columns, source: str) -> str:
-    taken = {_key(name) for name in (columns.id, columns.label, columns.title, *_ID_NAMES) if name}
+    taken = {_key(name) for name in (columns.id, columns.label, columns.title, *_ID_NAMES, *_LABEL_NAMES) if name}
     lengths = {name: _words_per_row(values) for name, values in table.items() if _key(name) not in taken}
     candidates = sorted((name for name in lengths if lengths[name] > 0), key=lambda name: -lengths[name])
+    if empty := [name for name in lengths if _key(name) == "text" and not _filled(table[name])]:
+        raise InputError(f"{source}: the column {empty[0]!r} is empty; choose another with --text-column")
     if not candidates:
         raise InputError(f"{source} has no column of text; its columns are {', '.join(map(repr, table))}")
     # A column called "document" may hold file names, so a name alone does not settle it.
     named = [name for name in candidates if _key(name.partition(" (column ")[0]) in _TEXT_NAMES]
     rivals = [name for name in candidates if lengths[name] * 4 > lengths[candidates[0]]]
-    for choice in ([name for name in named if name in rivals], [] if "text" in map(_key, named) else rivals):
+    # Single words are more likely codes or names than documents.
+    unnamed = [] if "text" in map(_key, named) or (lengths[candidates[0]] < 2 and len(table) > 1) else rivals
+    for choice in ([name for name in named if name in rivals], unnamed):
         if len(choice) == 1:
             return choice[0]
     listed = ", ".join(map(repr, candidates))

@@ -2,9 +2,16 @@
 
 PREFIXES = {"organisations": "org:", "locations": "loc:", "persons": "per:", "keywords": ""}
 
+# The single words of a name. They link "Lohan" with "Lindsay Lohan" in training, and are never shown.
+NAME_PART = "part:"
+
 
 def word_set(word: str) -> str:
-    return next(name for name, prefix in PREFIXES.items() if word.startswith(prefix))
+    return (
+        NAME_PART
+        if word.startswith(NAME_PART)
+        else next(name for name, prefix in PREFIXES.items() if word.startswith(prefix))
+    )
 
 
 def set_of_column(name: str) -> str:

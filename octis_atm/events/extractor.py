@@ -2,6 +2,7 @@
 
 import textwrap
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,8 +13,9 @@ from octis_atm.corpus.counts import document_frequencies
 from octis_atm.corpus.documents import Documents
 from octis_atm.corpus.reading import as_documents
 from octis_atm.corpus.vocabulary import within_limits
-from octis_atm.corpus.word_sets import PREFIXES, word_set
+from octis_atm.corpus.word_sets import NAME_PART, PREFIXES, word_set
 from octis_atm.errors import InputError
+from octis_atm.events.merging import merge_topics
 from octis_atm.events.tagging import default_cache, tag
 from octis_atm.events.words import given_tags, tagged_words
 from octis_atm.files import PathLike
@@ -25,12 +27,17 @@ from octis_atm.progress import silenced
 if TYPE_CHECKING:
     import pandas as pd
 
+# Every article matters, however short, and rare names are what tell events apart.
+_FOR_EVENTS = {"sampling": "uniform", "idf_power": 1.8, "generator_lr": 1e-3}
+
 
 class EventExtractor:
     """Takes raw articles, or a table with columns organisations, locations, persons and keywords.
 
-    `cache` is the file that keeps spaCy's tags, True for the usual one, or False for none. Other
-    arguments go to the model. After `fit`, `labels_` has each article's strongest event, or -1.
+    `cache` is the file that keeps spaCy's tags, True for the usual one, or False for none. ATM
+    trains `oversampling` topics for each event, and the most alike are merged. Other arguments go to
+    the model. After `fit`, `labels_` has each article's strongest event, or -1 if it has no known
+    word, and `model_` is a model with one topic for each event.
     """
 
     def __init__(
@@ -40,10 +47,16 @@ class EventExtractor:
         model: str = "atm",
         pipeline: str = "en_core_web_sm",
         cache: PathLike | bool = True,
+        oversampling: float = 1.5,
         **hyperparameters: Any,
     ) -> None:
+        if not 1 <= oversampling <= 10:
+            raise InputError(f"oversampling must be from 1 to 10, not {oversampling}")
         self.model = model_class(model.lower())(num_topics=num_events, **hyperparameters)
+        self.num_events = self.model.Settings.parse(self.model.hyperparameters).num_topics
         self.pipeline, self.cache = pipeline, cache
+        if self.model.kind == "atm" and hyperparameters.get("preset") != "paper":
+            self.model.set_params(**_FOR_EVENTS | hyperparameters, num_topics=round(self.num_events * oversampling))
 
     def tag(self, documents: Any) -> Documents:
         """The articles as tagged words."""
@@ -70,18 +83,26 @@ class EventExtractor:
             limits = settings.adapted(min_df=1 if len(words) < 50 else 2 if len(words) < 5000 else 5)
             counts = words.count()
             self.model.fit(self.articles_, vocabulary=within_limits(words.words, counts, limits, lambda word: True))
+            counts, theta, fitted = self.model.count(self.articles_), self.model.document_topics_, self.model.fitted
+            if fitted.num_topics > self.num_events:
+                fitted = merge_topics(fitted, counts, theta, self.num_events)
+            if fitted.kind == "atm":  # its documents' topics no longer depend on these columns
+                is_shown = np.array([word_set(word) != NAME_PART for word in fitted.vocabulary])
+                fitted = replace(fitted, arrays=fitted.arrays | {"topics": fitted.arrays["topics"] * is_shown})
+            self.model_ = self.model.from_fitted(fitted)
+            self.proportions_, self._lengths = self.model_.transform(counts), self.model.document_lengths_
         self.seconds_ = {"tagging": tagged - start, "training": time.perf_counter() - tagged}
-        self.labels_ = np.where(self.model.document_lengths_ > 0, self.model.document_topics_.argmax(axis=1), -1)
+        self.labels_ = np.where(self._lengths > 0, self.proportions_.argmax(axis=1), -1)
         return self
 
     def events(self, words: int = 5, articles: int = 3) -> list[dict[str, Any]]:
         """Each event's top words in the four sets, and its best articles. The event with most articles is first."""
-        fitted, theta = self.model.fitted, self.model.document_topics_
+        fitted, theta = self.model_.fitted, self.proportions_
         sets = np.array(list(map(word_set, fitted.vocabulary)))
         counts, names, titles = self.model.count(self.articles_), self.articles_.names(), self.articles_.titles
         assert titles is not None
         events = []
-        for event, rows in enumerate(typical_rows(theta, self.model.document_lengths_, 4 * articles)):
+        for event, rows in enumerate(typical_rows(theta, self._lengths, 4 * articles)):
             members = np.flatnonzero(self.labels_ == event)
             # An event with no person would otherwise be given the least unlikely ones.
             used = document_frequencies(counts[members if len(members) else rows]) > 0

@@ -5,7 +5,7 @@ from typing import Any
 
 from octis_atm.corpus.documents import Documents
 from octis_atm.corpus.tokens import Tokens, fold, is_missing
-from octis_atm.corpus.word_sets import PREFIXES, set_of_column
+from octis_atm.corpus.word_sets import NAME_PART, PREFIXES, set_of_column
 from octis_atm.events.tagging import Tags
 
 
@@ -29,12 +29,20 @@ def _with_full_names(tags: Tags) -> Tags:
         if word_set == "persons" and " " in word:
             full_names[word.rpartition(" ")[2]].add(word)
     only = {surname: names.pop() for surname, names in full_names.items() if len(names) == 1}
-    return [(word_set, only.get(word, word) if word_set == "persons" else word) for word_set, word in tags]
+    # Alone, a surname is often mistaken for a company.
+    return [("persons", only[word]) if word in only and name != "locations" else (name, word) for name, word in tags]
+
+
+def _words(tags: Tags) -> list[str]:
+    names = (word for name, word in tags if name != "keywords" or " " in word)
+    return [PREFIXES[name] + word for name, word in tags] + [
+        NAME_PART + part for word in names for part in word.split()
+    ]
 
 
 def tagged_words(articles: list[Tags]) -> Tokens:
     """Spellings that differ only in case become the commonest of them."""
-    tokens = Tokens.from_lists([PREFIXES[name] + word for name, word in _with_full_names(tags)] for tags in articles)
+    tokens = Tokens.from_lists(_words(_with_full_names(tags)) for tags in articles)
     commonest: dict[str, str] = {}
     for number, _ in Counter(tokens.ids.tolist()).most_common():
         commonest.setdefault(fold(tokens.words[number]), tokens.words[number])

@@ -51,6 +51,10 @@ class Trainer(ABC):
     def result(self) -> tuple[Arrays, Arrays]:
         """The model so far, with "topics" (V, K) among its arrays, and its history."""
 
+    def same_on_any_threads(self) -> bool:
+        """Whether a step leaves no rounding to torch's own threads, so that their number may change."""
+        return False
+
     def rng(self) -> np.random.Generator:
         return np.random.default_rng([self.settings.seed, 1 + self.steps_taken])
 

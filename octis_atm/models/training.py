@@ -16,7 +16,9 @@ from octis_atm.corpus.counts import Corpus, column_totals, select_columns
 from octis_atm.errors import InputError
 from octis_atm.models.checkpoint import Checkpoint
 from octis_atm.models.devices import resolve_device
+from octis_atm.models.sharing import sharing_cores
 from octis_atm.models.trainer import Arrays, Trainer
+from octis_atm.ops.backend import TWINS, active_kernels
 from octis_atm.progress import progress
 from octis_atm.settings import ModelSettings
 
@@ -82,11 +84,16 @@ def _run(trainer: Trainer, task: str, checkpoint: Checkpoint | None) -> bool:
     """Returns whether Ctrl-C stopped it."""
     if checkpoint:
         checkpoint.restore(trainer)
-    with _deferred_interrupt() as interrupted, progress(task, trainer.total_steps) as report:
+    with (
+        _deferred_interrupt() as interrupted,
+        progress(task, trainer.total_steps) as report,
+        sharing_cores(trainer.same_on_any_threads() and active_kernels() != TWINS) as share_cores,
+    ):
         while trainer.steps_taken < trainer.total_steps and not (trainer.finished or interrupted.is_set()):
             trainer.step()
             trainer.steps_taken += 1
             report(trainer.steps_taken)
+            share_cores()
             if checkpoint:
                 checkpoint.save_if_due(trainer)
         if checkpoint:

@@ -20,6 +20,7 @@ from octis_atm.settings.variational import VariationalSettings
 
 LOSSES = ("reconstruction_loss", "kl_divergence", "validation_loss")
 _ROWS_AT_ONCE = 2048
+_TORCH_GRAIN = 32_768  # torch gives a smaller array to one thread
 _ROWS_TO_WATCH = 256  # training documents that stand in for a validation set, only to notice divergence
 _OTHER_OPTIMIZERS: dict[str, Any] = {
     "adagrad": torch.optim.Adagrad,
@@ -73,6 +74,11 @@ class VariationalTrainer(Trainer):
     @abstractmethod
     def topics(self, parameters: dict[str, Tensor]) -> Tensor:
         """(V, K)"""
+
+    def same_on_any_threads(self) -> bool:
+        s = self.settings
+        largest_array = max(s.batch_size, s.num_topics) * max(s.t_hidden_size, 2 * s.num_topics)
+        return s.optimizer == "adam" and not s.clip and s.activation != "glu" and largest_array < _TORCH_GRAIN
 
     def posterior(self, batch: Batch, rng: np.random.Generator | None = None) -> Posterior:
         inputs = batch._replace(normalize=self.settings.bow_norm)

@@ -104,6 +104,8 @@ def test_choosing_columns():
         ("a.csv", 'id,text\n1,"never closed\n2,next\n', "line 2: a cell opens with a double quote"),
         ("a.csv", "1,the first story\n2,the second story\n", "no header row"),
         ("a.csv", "a,b\n1,2\n", "no column of text"),
+        ("a.csv", "text,label\n,sport and games\n", "'text' is empty"),
+        ("a.csv", "score,city\n1,Oslo\n2,Rome\n", "which column is the text"),
         ("a.jsonl", '{"text": "a"}\n{"text": oops}\n', "line 2: not valid JSON"),
         ("a.xlsx", "id,text", "not an xlsx workbook"),
         ("a.parquet", "id,text", "not a Parquet file"),

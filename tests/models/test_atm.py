@@ -177,3 +177,11 @@ def test_no_array_of_documents_by_words():
     entries = np.ones(3_000_000), rng.integers(200_000, size=3_000_000), np.arange(0, 3_000_001, 3)
     model = ATM(3, num_iterations=2, generator_size=4, critic_size=4).fit(sparse.csr_matrix(entries))
     assert model.document_topics_.shape == (1_000_000, 3)
+
+
+def test_a_wide_model_is_the_same_on_any_threads(threads):
+    counts, results = np.random.default_rng(0).poisson(0.05, (600, 1501)), []
+    for count in (1, 3):
+        threads(count)
+        results.append(ATM(201, seed=0, num_iterations=4, device="cpu").fit_transform(counts))
+    assert np.array_equal(*results)

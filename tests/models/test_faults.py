@@ -6,14 +6,16 @@ import pickle
 import signal
 import struct
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import torch
 from corpora import QUICK, python
 
 import octis_atm
 from octis_atm import ATM, ETM, InputError, TrainingWarning
-from octis_atm.models import checkpoint, storage
+from octis_atm.models import checkpoint, sharing, storage
 
 SAVED = Path(__file__).parent / "saved"
 pytestmark = pytest.mark.filterwarnings("ignore::octis_atm.TrainingWarning")
@@ -163,3 +165,16 @@ if __name__ == "__main__":
     )
     code = "import subprocess, sys; sys.exit(subprocess.call([sys.executable, 'script.py', sys.argv[1]]))"
     assert python(code, method).stdout == "True\n"
+
+
+def test_a_fit_that_is_kept_waiting_gives_up_threads_and_takes_them_back(threads, monkeypatch):
+    clock = SimpleNamespace(wall=0.0, work=0.0, monotonic=lambda: clock.wall, thread_time=lambda: clock.work)
+    monkeypatch.setattr(sharing, "time", clock)
+    threads(4)
+    used = []
+    with sharing.sharing_cores(True) as adjust:
+        for share in (1, 0.5, 0.5, 1, 1, 1, 1, 1, 0.5):
+            clock.wall, clock.work = clock.wall + 1, clock.work + share
+            adjust()
+            used.append(torch.get_num_threads())
+    assert (used, torch.get_num_threads()) == ([4, 2, 1, 1, 1, 1, 2, 4, 2], 4)

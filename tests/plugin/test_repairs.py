@@ -37,7 +37,8 @@ FAULTS = {
             right = numpy.tile(numpy.eye(2), 400)
             wrong = numpy.concatenate([right[:, :4], right[::-1, 4:-4], right[:, -4:]], axis=1)
             metric = F1Score(Dataset(labels=["a", "b"] * 800))
-            scores = [metric.score({"topic-document-matrix": right, "test-topic-document-matrix": m}) for m in (right, wrong)]
+            outputs = [{"topic-document-matrix": right, "test-topic-document-matrix": m} for m in (right, wrong)]
+            scores = list(map(metric.score, outputs))
             return scores[1] < scores[0]
     """,
 }

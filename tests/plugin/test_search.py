@@ -1,7 +1,8 @@
+import contextlib
 import json
 import os
 import re
-import signal
+import secrets
 import socket
 import subprocess
 import sys
@@ -185,6 +186,8 @@ def cluster(tmp_path_factory, monkeypatch):
     """A Ray head on loopback, as its address and its process."""
     pytest.importorskip("ray")
     monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    monkeypatch.setenv("RAY_AUTH_MODE", "token")
+    monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex(32))
     monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # Ray's switch for loopback only
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -192,17 +195,22 @@ def cluster(tmp_path_factory, monkeypatch):
     options = ["--head", "--block", "--num-cpus=2", "--node-ip-address=127.0.0.1", f"--port={port}"]
     options += ["--include-dashboard=false", "--disable-usage-stats", "--object-store-memory=200000000"]
     log = tmp_path_factory.mktemp("ray") / "log"
+    # Without a cluster file in its home, Ray asks the clouds' metadata services where it runs.
+    (log.parent / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
+    home = os.environ | {"HOME": str(log.parent)}
     with log.open("w") as output:
         command = [sys.executable, "-u", "-m", "ray.scripts.scripts", "start", *options]
-        head = subprocess.Popen(command, stdout=output, stderr=output, cwd=log.parent, start_new_session=True)
+        head = subprocess.Popen(command, stdout=output, stderr=output, cwd=log.parent, env=home)
     try:
         wait_until(lambda: "Ray runtime started" in log.read_text() or head.poll() is not None, "Ray")
         assert head.poll() is None, log.read_text()
         yield f"127.0.0.1:{port}", psutil.Process(head.pid)
     finally:
-        for process in psutil.Process(head.pid).children(recursive=True):
-            process.send_signal(signal.SIGKILL)
+        family = psutil.Process(head.pid).children(recursive=True) if head.poll() is None else []
         head.kill()
+        for process in family:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.kill()
         head.wait()
 
 

@@ -54,7 +54,7 @@ class Generator:
         self.running_variance.lerp_(variance * (len(theta) / (len(theta) - 1)), NORM_MOMENTUM)
         inverse_deviation = (variance + NORM_EPSILON).rsqrt()
         normalized = centered * inverse_deviation
-        hidden = torch.addcmul(p["norm.bias"], normalized, p["norm.weight"])
+        hidden = normalized * p["norm.weight"] + p["norm.bias"]
         dense.word_softmax(hidden, p["embeddings"], p["word_bias"], self._words)
         return Fakes(self._words, theta, activation, normalized, inverse_deviation, hidden)
 
@@ -66,7 +66,7 @@ class Generator:
         )
         assert embeddings_grad is not None
         scale_grad, shift_grad = (grad * fakes.normalized).sum(0), grad.sum(0)
-        grad = grad - torch.addcmul(shift_grad, fakes.normalized, scale_grad) / len(grad)
+        grad = grad - (fakes.normalized * scale_grad + shift_grad) / len(grad)
         grad *= p["norm.weight"] * fakes.inverse_deviation
         grad = torch.where(fakes.activation > 0, grad, grad * self.leak)
         return {

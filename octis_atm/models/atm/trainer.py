@@ -57,6 +57,9 @@ class ATMTrainer(Trainer):
         columns = 5 * (settings.generator_size + settings.critic_size) + 2 * settings.batch_size + dense_rows
         return 4 * num_words * (columns + 8 * settings.num_topics)
 
+    def same_on_any_threads(self) -> bool:
+        return self.settings.critic_layers == 1
+
     def iterate(self, rng: np.random.Generator) -> Tensor:
         """One iteration of the paper's Algorithm 1. Returns LOSSES."""
         fakes = self.generator(self.draw_theta(rng))
@@ -105,8 +108,9 @@ class ATMTrainer(Trainer):
         if not all(value.sum().isfinite() for value in (current["topics"], self.losses[self.steps_taken])):
             return self.stop_diverged()
         weight = interval / max(interval, self.settings.averaging * (self.steps_taken + 1))
+        current["topics"].mul_(weight).add_(self.reading["topics"].mul_(1 - weight))
         for name, value in current.items():
-            self.reading[name].lerp_(value, weight if name == "topics" else 1.0)
+            self.reading[name].copy_(value)
 
     def state(self) -> dict[str, Tensor]:
         return {

@@ -1,0 +1,124 @@
+"""Time and memory of whole commands on generated text, and on a vocabulary of 100,000 words.
+
+python benchmarks/scale.py                # every section
+python benchmarks/scale.py million
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+
+import common
+import numpy as np
+
+import octis_atm
+
+
+def generate(path: Path, documents: int, words: int, length: int = 100, topics: int = 100) -> None:
+    """Each document takes its words from two topics. A topic is Zipf's law over its own order of the words."""
+    rng = np.random.default_rng(0)
+    names = np.array([f"w{number}" for number in range(words)], dtype=object)
+    orders = np.stack([rng.permutation(words) for _ in range(topics)])
+    with path.open("w") as file:
+        for start in range(0, documents, 10_000):
+            size = min(10_000, documents - start)
+            ranks = (20 * ((1 + words / 20) ** rng.random((size, length)) - 1)).astype(int)
+            chosen = np.take_along_axis(
+                rng.integers(topics, size=(size, 2)), (rng.random((size, length)) < 0.25) * 1, 1
+            )
+            file.writelines(" ".join(row) + "\n" for row in names[orders[chosen, ranks]].tolist())
+
+
+def measured(*arguments: object) -> common.Task:
+    start = time.perf_counter()
+    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, arguments
+    return {"Seconds": time.perf_counter() - start, "Peak GB": usage.ru_maxrss * 1024 / 1e9}
+
+
+def fit(text: Path, model: str, topics: int, words: int) -> common.Task:
+    options = ["--model", model, "-k", topics, "--max-words", words, "--min-df", 1, "-o", f"{text}.model", "-fq"]
+    return measured("-m", "octis_atm", "fit", text, *options)
+
+
+def million(folder: Path) -> Iterator[common.Task]:
+    """A million documents, 100 million tokens and 50,000 words, with K=50."""
+    generate(text := folder / "text.txt", 1_000_000, 50_000)
+    for model in ("atm", "etm"):
+        yield {"Job": f"{model} fit", **fit(text, model, 50, 50_000)}
+        arguments = ["transform", f"{text}.model", text, "-o", folder / "topics.parquet", "-fq"]
+        yield {"Job": f"{model} transform", **measured("-m", "octis_atm", *arguments)}
+
+
+def tenfold(folder: Path) -> Iterator[common.Task]:
+    """Ten times the documents, the words or the topics."""
+    for documents, words, topics in [
+        (10_000, 3000, 20),
+        (100_000, 3000, 20),
+        (10_000, 30_000, 20),
+        (10_000, 3000, 200),
+    ]:
+        generate(text := folder / "text.txt", documents, words)
+        for model in ("atm", "etm"):
+            yield {
+                "Model": model,
+                "Documents": documents,
+                "Words": words,
+                "K": topics,
+                **fit(text, model, topics, words),
+            }
+
+
+def stop_words(folder: Path) -> Iterator[common.Task]:
+    """ETM with K=50 on reuters_raw's 100,000 commonest words and bigrams, stop words left in."""
+    script = f"""
+import octis_atm
+from sklearn.feature_extraction.text import CountVectorizer
+vectorizer = CountVectorizer(ngram_range=(1, 2), max_features=100_000, token_pattern=r"\\b[a-z]{{2,}}\\b")
+counts = vectorizer.fit_transform(octis_atm.read({str(common.data_path("reuters_raw/reuters.jsonl"))!r}))
+octis_atm.ETM(50, seed=0, progress=False).fit(counts, vocabulary=vectorizer.vocabulary_).save({str(folder / "m")!r})
+"""
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    row, model = measured("-c", script), octis_atm.load(folder / "m")
+    stop_counts = [sum(set(word.split()) <= ENGLISH_STOP_WORDS for word in words) for words in model.top_words()]
+    print(*(", ".join(words) for words in model.top_words()[::5]), sep="\n")
+    yield row | {
+        "Diversity": model.fitted.diversity,
+        "Topics with 7+ content words of 10": sum(n <= 3 for n in stop_counts),
+    }
+
+
+def draws(folder: Path) -> Iterator[common.Task]:
+    """200 draws from each default search space, half on titles and half on articles, at full length of training."""
+    from skopt import Space
+
+    corpora = [list(common.corpus(name).words)[:120] for name in ("M10", "BBC_News")]
+    for model in (octis_atm.ATM, octis_atm.ETM):
+        space, bad, warned = model.search_space(), 0, 0
+        for draw, values in enumerate(Space(list(space.values())).rvs(200, random_state=0)):
+            small = {"real_batch_size": 128, "generator_size": 32, "critic_size": 32} if model is octis_atm.ATM else {}
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always", octis_atm.TrainingWarning)
+                drawn = dict(zip(space, values, strict=True))
+                fitted = model(10, seed=draw, progress=False, max_words=500, **drawn, **small).fit(
+                    list(map(" ".join, corpora[draw % 2]))
+                )
+            bad += not (np.isfinite(fitted.components_).all() and np.isfinite(fitted.document_topics_).all())
+            warned += any(warning.category is octis_atm.TrainingWarning for warning in caught)
+        yield {"Model": model.kind, "Draws": 200, "Not finite": bad, "Diverged or collapsed": warned}
+
+
+SECTIONS = {section.__name__: section for section in (million, tenfold, stop_words, draws)}
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or SECTIONS:
+        with tempfile.TemporaryDirectory() as scratch:
+            table = common.markdown(list(SECTIONS[name](Path(scratch))), 2)
+        print(f"## {name}\n\n{SECTIONS[name].__doc__}\n\n{table}", flush=True)

@@ -1,0 +1,287 @@
+"""Our speed beside each peer's, in one process on the same threads. Run nothing else meanwhile.
+
+python benchmarks/speed.py               # every section
+python benchmarks/speed.py iteration etm
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+import common
+import contenders
+import numpy as np
+import pandas as pd
+import plain_atm
+import psutil
+import torch
+from common import data_path, side_by_side, timed
+from octis.evaluation_metrics.coherence_metrics import Coherence as OctisCoherence
+from octis.models.ETM import ETM as OctisETM
+from octis.optimization.optimizer import Optimizer
+from sklearn.feature_extraction.text import CountVectorizer
+from skopt.space import Categorical, Real
+
+import octis_atm
+from octis_atm import ATM, ETM, ops
+from octis_atm.metrics import Coherence, Perplexity, TopicQuality
+from octis_atm.metrics.perplexity import halves, perplexity
+from octis_atm.models.training import seen_in_training
+from octis_atm.progress import silenced
+from octis_atm.settings import TextSettings
+
+Rows = Iterator[common.Task]
+SIZES = {"BBC_News": 20, "20ng": 50, "wiki": 50}
+COMMAND = [sys.executable, "-m", "octis_atm"]
+
+
+def encoded(name: str):
+    return common.corpus(name).encode(TextSettings())[0]
+
+
+def compare(job: str, ours: float, peer: str, theirs: float, **more) -> common.Task:
+    return {"Job": job, "Ours, s": ours, "Peer": peer, "Peer, s": theirs, "Ratio": theirs / ours, **more}
+
+
+def command(*arguments) -> None:
+    subprocess.run([*COMMAND, *map(str, arguments)], check=True, capture_output=True)
+
+
+def steps(model, corpus, count: int):
+    """A function that takes `count` training steps, or else one epoch."""
+    trainer = model.trainer(
+        seen_in_training(corpus)[0], model.Settings.parse(model.hyperparameters), torch.device("cpu")
+    )
+
+    def run() -> None:
+        for _ in range(count or trainer.steps_per_epoch):
+            trainer.step()
+            trainer.steps_taken += 1
+
+    return run
+
+
+def with_peak_memory(action):
+    """The action's seconds and result, and the most that this process grew meanwhile, in GB."""
+    process, done = psutil.Process(), threading.Event()
+    sizes = [process.memory_info().rss]
+
+    def watch() -> None:
+        while not done.wait(0.05):
+            sizes.append(process.memory_info().rss)
+
+    threading.Thread(target=watch).start()
+    try:
+        return *timed(action), (max(sizes) - sizes[0]) / 1e9
+    finally:
+        done.set()
+
+
+def fit() -> Rows:
+    """A default ATM fit from OCTIS's token lists to its output, against 1,000 Gibbs sweeps."""
+    dataset = octis_atm.load_dataset(data_path("wiki"))
+    seconds, _, memory = with_peak_memory(lambda: ATM(50, seed=0).train_model(dataset))
+    yield compare("ATM on wiki", seconds, "tomotopy", contenders.gibbs_lda(encoded("wiki"), 50, 0).seconds, GB=memory)
+
+
+def iteration() -> Rows:
+    """Five ATM iterations at the paper's settings, draws included."""
+    for name, topics in SIZES.items():
+        corpus = encoded(name)
+        counts = ops.SparseCounts.from_matrix(corpus.train)
+        plain = plain_atm.make_iteration(
+            ops.tfidf_batch(counts, counts.idf(), torch.arange(counts.num_documents)), topics
+        )
+        ours = steps(ATM(topics, preset="paper"), corpus, 5)
+        for kernels in ops.available_kernels()[2:] if name == "wiki" else [ops.active_kernels()]:
+            with ops.using_kernels(kernels):
+                seconds = side_by_side(3, ours, lambda plain=plain: [plain() for _ in range(5)])
+            yield compare(f"{name}, {kernels}", seconds[0], "plain_atm.py", seconds[1])
+
+
+def etm() -> Rows:
+    """An epoch with validation at OCTIS's sizes, and our whole default fit against ten of its epochs."""
+    for name, topics in SIZES.items():
+        dataset, theirs = octis_atm.load_dataset(data_path(name)), OctisETM(topics, num_epochs=0)
+        octis_sizes = {"t_hidden_size": 800, "rho_size": 300, "batch_size": 128, "dropout": 0.5, "activation": "relu"}
+        ours = steps(ETM(topics, num_epochs=9, **octis_sizes), encoded(name), 0)
+        with contenders.in_scratch_folder():
+            theirs.set_model(dataset, {})
+            theirs.early_stopping = type("Never", (), {"early_stop": False, "__call__": lambda *_: None})()
+            seconds = side_by_side(3 if name == "BBC_News" else 1, ours, lambda theirs=theirs: theirs._train_epoch(0))
+        yield compare(f"Epoch on {name}", seconds[0], "OCTIS's ETM", seconds[1])
+        whole = timed(lambda dataset=dataset, topics=topics: ETM(topics, seed=0).train_model(dataset))[0]
+        yield compare(f"Default fit on {name}", whole, "Ten of its epochs", 10 * seconds[1])
+
+
+def etm_perplexity() -> Rows:
+    """Document completion on the test partition, both at their defaults; not a timing."""
+    for name, topics in SIZES.items():
+        dataset, documents = octis_atm.load_dataset(data_path(name)), common.corpus(name)
+        first, second = halves(documents.words, np.flatnonzero(documents.partitions == 2), documents.vocabulary)
+        second = second[np.diff(first.indptr) > 0]
+        first = first[np.diff(first.indptr) > 0]
+        ours, theirs = ETM(topics, seed=0), OctisETM(topics)
+        torch.manual_seed(0)
+        with contenders.in_scratch_folder():
+            outputs = ours.train_model(dataset), theirs.train_model(dataset)
+        inputs = torch.tensor(first.toarray())
+        thetas = ours.transform(first), theirs.model.get_theta(inputs / inputs.sum(1, keepdim=True))[0].detach().numpy()
+        for model, output, theta in zip(("Ours", "OCTIS's"), outputs, thetas, strict=True):
+            yield {
+                "Corpus": name,
+                "ETM": model,
+                "By its encoder": perplexity(second, theta, output["topic-word-matrix"]),
+                "By EM": Perplexity(dataset).score(output),
+                "Quality": TopicQuality(documents).score(output),
+            }
+
+
+def coherence() -> Rows:
+    """c_npmi of 50 ETM topics, whose common words have the longest postings."""
+    for name in ("20ng", "wiki"):
+        dataset = octis_atm.load_dataset(data_path(name))
+        output, texts = ETM(50, 1, seed=0).train_model(dataset), dataset.get_corpus()
+        theirs, (building, metric) = OctisCoherence(texts), timed(lambda texts=texts: Coherence(texts))
+        their_seconds, expected = timed(lambda theirs=theirs, output=output: theirs.score(output))
+        seconds, score = timed(lambda metric=metric, output=output: metric.score(output))
+        yield compare(f"Score on {name}", seconds, "OCTIS's", their_seconds, Difference=f"{abs(score - expected):.0e}")
+        yield compare(f"Index of {name}", building, "One OCTIS score", their_seconds, Difference="")
+
+
+def run_search(trials: int, **config) -> tuple[float, pd.DataFrame]:
+    config |= {"dataset": str(data_path("BBC_News").absolute()), "model": "ETM", "trials": trials, "runs": 3}
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "config.json").write_text(
+            json.dumps(config | {"hyperparameters": {"num_topics": 20}, "output": "."})
+        )
+        seconds = timed(lambda: command("search", Path(folder, "config.json")))[0]
+        return seconds, pd.read_csv(Path(folder, "trials.csv"))
+
+
+def search() -> Rows:
+    """10 trials × 3 runs over ETM for c_npmi on BBC_News. Ours includes the command's start-up."""
+    space = {
+        "lr": {"low": 0.001, "high": 0.02, "log": True},
+        "dropout": {"low": 0, "high": 0.6},
+        "activation": ["relu", "tanh"],
+    }
+    seconds, trials = run_search(10, objective="Coherence", search_space=space)
+    dataset = octis_atm.load_dataset(data_path("BBC_News"))
+    dimensions = {
+        "lr": Real(0.001, 0.02, "log-uniform"),
+        "dropout": Real(0, 0.6),
+        "activation": Categorical(["relu", "tanh"]),
+    }
+    with contenders.in_scratch_folder():
+        their_seconds, result = timed(
+            lambda: Optimizer().optimize(
+                OctisETM(20), dataset, OctisCoherence(dataset.get_corpus()), dimensions,
+                number_of_call=10, model_runs=3, n_random_starts=5,
+            )
+        )  # fmt: skip
+    best = {"Our best": trials["IndexedCoherence"].max(), "Its best": max(result.func_vals)}
+    yield compare("Search", seconds, "OCTIS with its ETM and Coherence", their_seconds, **best)
+
+
+def overhead() -> Rows:
+    """The share of a whole search command in which its workers were not training, for ETM on BBC_News."""
+    for count in (10, 40):
+        seconds, trials = run_search(count)
+        training = trials["training_seconds"].sum() / torch.get_num_threads()
+        yield {
+            "Trials × 3 runs": count,
+            "Whole, s": seconds,
+            "Training, s": training,
+            "All else": 1 - training / seconds,
+        }
+
+
+def text() -> Rows:
+    """On reuters_raw's 21,578 stories."""
+    texts = list(octis_atm.read(data_path("reuters_raw/reuters.jsonl")))
+    vectorizer = CountVectorizer(stop_words="english", min_df=5, max_df=0.5)
+    seconds = side_by_side(
+        3, lambda: octis_atm.Documents(texts).encode(TextSettings()), lambda: vectorizer.fit_transform(texts)
+    )
+    yield compare("Raw text to counts", seconds[0], "CountVectorizer", seconds[1])
+
+    import tomotopy
+
+    corpus = octis_atm.Documents(texts).encode(TextSettings())[0]
+    lists, lda = list(filter(None, contenders.token_lists(corpus, corpus.train))), tomotopy.LDAModel(k=50, seed=0)
+    for words in lists:
+        lda.add_doc(words)
+    lda.train(20, workers=1)
+    for documents in (lists, lists[:1]):
+        theirs = timed(lambda d=documents: lda.infer(list(map(lda.make_doc, d)), workers=torch.get_num_threads()))[0]
+        for model in (ATM(50, num_iterations=20).fit(lists), ETM(50, 1).fit(lists)):
+            (ours,) = side_by_side(3, lambda model=model, documents=documents: model.transform(documents))
+            yield compare(f"{model.kind.upper()} transform of {len(documents):,}", ours, "tomotopy", theirs)
+
+
+def interfaces() -> Rows:
+    """Seconds for each feature through each interface, on a small and a large input of raw text."""
+    from gensim.test.utils import datapath
+
+    inputs = {
+        "300 stories, K=10": (datapath("lee_background.cor"), 10),
+        "21,578 stories, K=50": (data_path("reuters_raw/reuters.jsonl").absolute(), 50),
+    }
+    columns = {}
+    for title, (path, k) in inputs.items():
+        with contenders.in_scratch_folder():
+            jobs = {
+                "CLI --help": ["--help"],
+                "CLI report, from text": ["report", path, "-k", k, "--save-model", "m"],
+                "CLI fit --model etm": ["fit", path, "-k", k, "--model", "etm"],
+                "CLI topics": ["topics", "m"],
+                "CLI transform": ["transform", "m", path, "-o", "t.csv"],
+                "CLI evaluate": ["evaluate", "m", path],
+                "CLI export": ["export", "m", "-o", "e"],
+                "CLI prepare": ["prepare", path, "-o", "set", "--validation", 0, "--test", 0],
+            }
+            seconds = {
+                job: timed(lambda arguments=arguments: command(*arguments))[0] for job, arguments in jobs.items()
+            }
+            seconds["Python read"], texts = timed(lambda path=path: list(octis_atm.read(path)))
+            seconds["Python ATM.fit"], model = timed(lambda k=k, texts=texts: ATM(k).fit(texts))
+            seconds["Python transform"] = timed(lambda model=model, texts=texts: model.transform(texts))[0]
+            seconds["Python write_report"] = timed(lambda m=model, t=texts: octis_atm.write_report("r.html", m, t))[0]
+            dataset = octis_atm.load_dataset("set")
+            seconds["OCTIS ATM.train_model"] = timed(lambda k=k, dataset=dataset: ATM(k).train_model(dataset))[0]
+        columns[title] = seconds
+    yield from pd.DataFrame(columns).rename_axis("Job").reset_index().to_dict("records")
+
+
+def contention() -> Rows:
+    """Whole fit commands on the same cores."""
+    arguments = [*COMMAND, "fit", str(data_path("20ng")), "-k", "50", "-q"]
+
+    def together(count: int) -> None:
+        for process in [subprocess.Popen(arguments, stdout=subprocess.DEVNULL) for _ in range(count)]:
+            process.wait()
+
+    one, two = side_by_side(1, lambda: together(1), lambda: together(2))
+    yield {"One fit, s": one, "Two at once, s": two, "Ratio": two / one}
+
+
+SECTIONS = {
+    s.__name__: s
+    for s in (fit, iteration, etm, etm_perplexity, coherence, search, overhead, text, interfaces, contention)
+}
+
+if __name__ == "__main__":
+    os.environ["OCTIS_ATM_DATA"] = str(Path(os.environ.get("OCTIS_ATM_DATA", ".")).absolute())
+    print(f"{torch.get_num_threads()} threads, {ops.active_kernels()} kernels, torch {torch.__version__}\n")
+    for section in sys.argv[1:] or SECTIONS:
+        with silenced():
+            print(
+                f"## {section}\n\n{SECTIONS[section].__doc__}\n\n{common.markdown(list(SECTIONS[section]()))}",
+                flush=True,
+            )
