@@ -56,15 +56,16 @@ def gibbs_lda(corpus: Corpus, topics: int, seed: int, paper_priors: bool = False
     model = tomotopy.LDAModel(k=topics, seed=seed, **({"alpha": 50 / topics, "eta": 0.01} if paper_priors else {}))
     if paper_priors:
         model.optim_interval = 0
-    places = [model.add_doc(words) if words else None for words in documents]
+    for words in filter(None, documents):
+        model.add_doc(words)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         model.train(1000, workers=workers)
 
     def features() -> tuple[np.ndarray, np.ndarray]:
-        even = np.full(topics, 1 / topics)
+        even, trained = np.full(topics, 1 / topics), iter(model.docs)
         test = [model.make_doc(words or ["?"]) for words in token_lists(corpus, corpus.test)]
-        train = [even if place is None else model.docs[place].get_topic_dist() for place in places]
+        train = [next(trained).get_topic_dist() if words else even for words in documents]
         return np.array(train), np.nan_to_num(np.array(model.infer(test, workers=workers)[0]))
 
     return Fit(

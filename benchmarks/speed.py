@@ -191,7 +191,7 @@ def search() -> Rows:
 
 def overhead() -> Rows:
     """The share of a whole search command in which its workers were not training, for ETM on BBC_News."""
-    for count in (10, 40):
+    for count in (10, 50):
         seconds, trials = run_search(count)
         training = trials["training_seconds"].sum() / torch.get_num_threads()
         yield {

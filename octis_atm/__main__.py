@@ -1,6 +1,4 @@
-import sys
-
-from octis_atm.cli import main
+from octis_atm.cli import run
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run()

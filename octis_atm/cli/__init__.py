@@ -1,5 +1,6 @@
 """The octis-atm command. Each subcommand is imported only when it is used, so --help is quick."""
 
+import gc
 import importlib
 import io
 import sys
@@ -78,3 +79,11 @@ def main(arguments: list[str] | None = None) -> int:
         _say("Error", error)
         return 1
     return 0
+
+
+def run() -> None:
+    """The program. Importing torch makes millions of objects that never die, so collecting is put off."""
+    gc.set_threshold(200_000)
+    status = main()
+    gc.freeze()
+    sys.exit(status)

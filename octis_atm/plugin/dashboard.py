@@ -2,6 +2,7 @@
 
 import importlib
 import multiprocessing
+import signal
 import sys
 import threading
 import types
@@ -108,6 +109,7 @@ def serve(checkout: Path, port: int, state: Path) -> None:
     queue.startExperiment = lambda experiment: _run_experiment(checkout, experiment)
     queue.mp = multiprocessing.get_context("fork")  # so that its processes keep these changes
     server.queueManager = queue.QueueManager(str(state.absolute()))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the queue's processes end too
     try:
         from werkzeug.serving import make_server
 

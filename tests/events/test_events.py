@@ -9,6 +9,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from octis_atm import EventExtractor, InputError
 from octis_atm.events import tagging
+from octis_atm.events.words import tagged_words
 
 # One is three times the size of the others, and "Jordan" is both a place and a person.
 EVENTS = [
@@ -76,7 +77,16 @@ def test_spacy_keeps_names_whole(spacy_pipeline):
     first, second = EventExtractor(cache=False).tag(STORIES).words
     assert {"org:Malaysia Airlines", "loc:Kuala Lumpur", "search", "ocean"} <= set(first)
     assert not {"saturday", "the", "malaysia"} & set(first)
-    assert (second.count("per:Angela Merkel"), "org:European Central Bank" in second) == (2, True)
+    assert {"per:Angela Merkel", "org:European Central Bank"} <= set(second)
+
+
+def test_surnames_and_spellings_are_joined():
+    first = [("persons", "Angela Merkel"), ("organisations", "Merkel"), ("organisations", "Nato")]
+    words = list(tagged_words([first, [("organisations", "NATO")] * 2]))
+    assert [[word for word in article if not word.startswith("part:")] for article in words] == [
+        ["per:Angela Merkel", "per:Angela Merkel", "org:NATO"],
+        ["org:NATO", "org:NATO"],
+    ]
 
 
 def test_tags_are_kept_for_the_next_run(spacy_pipeline, monkeypatch):

@@ -179,6 +179,7 @@ def test_no_array_of_documents_by_words():
     assert model.document_topics_.shape == (1_000_000, 3)
 
 
+@pytest.mark.filterwarnings("ignore::octis_atm.TrainingWarning")
 def test_a_wide_model_is_the_same_on_any_threads(threads):
     counts, results = np.random.default_rng(0).poisson(0.05, (600, 1501)), []
     for count in (1, 3):

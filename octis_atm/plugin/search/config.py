@@ -93,6 +93,13 @@ class Config(Section):
     output: str
     name: str = Field("result", pattern=r"^[^/\\]+$")
 
+    @field_validator("name")
+    @classmethod
+    def _check_name(cls, name: str) -> str:
+        if name.lower() in ("search", "best"):
+            raise ValueError(f"{name}.json is a file that the search itself writes")
+        return name
+
     @field_validator("search_space")
     @classmethod
     def _read_dimensions(cls, space: dict[str, Any] | None) -> dict[str, Any] | None:

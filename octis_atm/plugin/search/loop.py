@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 from skopt import Optimizer, Space
+from skopt.utils import cook_estimator
 
 from octis_atm.errors import InputError
 from octis_atm.files import replacing
@@ -53,8 +54,10 @@ class Search:
         seed = int(np.random.default_rng([self.config.seed, number]).integers(2**31))
         losses = self.record.losses(self._results_needed(number))
         if losses:
+            one_fit = {"n_restarts_optimizer": 0} if self.config.surrogate == "GP" else {}
+            surrogate = cook_estimator(self.config.surrogate, dimensions, random_state=seed, **one_fit)
             optimizer = Optimizer(
-                dimensions, self.config.surrogate, n_initial_points=1, acq_func=self.config.acquisition,
+                dimensions, surrogate, n_initial_points=1, acq_func=self.config.acquisition,
                 acq_optimizer="sampling", acq_optimizer_kwargs={"n_points": _CANDIDATES}, random_state=seed,
             )  # fmt: skip
             # Trials in flight count as average, which sends the proposal elsewhere.
@@ -127,7 +130,7 @@ def _only_search_in(folder: Path) -> Iterator[None]:
             fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except (BlockingIOError, PermissionError):
             raise InputError(f"another search is running in {folder}") from None
-        for leftover in folder.rglob(".*.partial*"):
+        for leftover in folder.rglob(f".{'[0-9a-f]' * 12}.partial*"):
             leftover.unlink()
         yield
 

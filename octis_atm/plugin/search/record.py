@@ -58,6 +58,8 @@ class Record:
         if not self._journal_path.exists():
             return
         journal = json.loads(self._journal_path.read_text(encoding="utf-8"))
+        if "format_version" not in journal:
+            raise InputError(f"output: {self._journal_path} is not a search's record; choose another folder")
         if journal["format_version"] > FORMAT_VERSION:
             raise InputError(f"{self._journal_path} is from a newer octis_atm; upgrade it")
         for key, value in journal["config"].items():

@@ -1,6 +1,7 @@
 """One run of one trial, on a worker. Everything comes and goes by value: no disk is shared."""
 
 import contextlib
+import gc
 import inspect
 import io
 import math
@@ -127,6 +128,7 @@ def take_job(name: str, pickled_job: bytes, threads: int) -> None:
         threadpool_limits(threads)
         torch.set_num_threads(threads)
         _current = name, pickle.loads(pickled_job)
+        gc.freeze()  # or every full collection walks all of torch again
 
 
 def run_current(hyperparameters: dict[str, Any], repeat: int) -> Run:

@@ -1,0 +1,75 @@
+"""The manual's snippets and the examples run as printed."""
+
+import os
+import re
+import runpy
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from corpora import python
+
+pytest.importorskip("octis")
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+SNIPPETS = [
+    pytest.param(language, code, id=f"{page.stem}-{language}")
+    for page in PAGES
+    for language, code in re.findall(r"```(python|bash|yaml)\n(.*?)```", page.read_text(), re.DOTALL)
+]
+
+
+@pytest.mark.parametrize(("language", "code"), SNIPPETS)
+def test_a_snippet_runs(language, code, folder, texts, cli):
+    shutil.copytree(folder, "my_dataset")
+    pd.DataFrame({"text": texts}).to_csv("stories.csv", index=False)
+    if language == "python":
+        python(code)
+    elif language == "bash":
+        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        subprocess.run(["bash", "-ec", code], check=True, env=os.environ | {"PATH": path})
+    else:
+        Path("search.yaml").write_text(code)
+        assert cli("search", "search.yaml")[0] == 0
+
+
+def example(name, *arguments):
+    command = [sys.executable, ROOT / "examples" / name, *arguments]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def test_the_demo_finds_the_bushfires():
+    topics = example("demo.py").splitlines()
+    assert len(topics) == 10
+    assert any({"fire", "firefighters"} <= set(line.split()) for line in topics)
+
+
+def test_the_pipeline_example():
+    assert "fire" in example("scikit_learn.py").splitlines()[0].lower()
+
+
+def test_the_search_example_is_killed_and_resumes(data):
+    printed = example("octis_search.py", data / "BBC_News")
+    assert "Killed after 3 trials" in printed
+    assert float(re.search(r"Resumed to 6 trials; the best quality is (.*)\.", printed)[1]) > 0.15
+
+
+@pytest.mark.parametrize("config", ROOT.glob("examples/*.yaml"), ids=lambda path: path.name)
+def test_an_example_config_is_sound(config, folder, cli):
+    Path("BBC_News").symlink_to(folder)
+    assert cli("search", config, "--check")[0] == 0
+
+
+def test_the_hyperparameter_page_is_current():
+    page = runpy.run_path(str(ROOT / "docs/make_hyperparameters.py"))["page"]()
+    assert page == (ROOT / "docs/hyperparameters.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
+        assert (page.parent / target).exists(), target
