@@ -52,9 +52,12 @@ def column_totals(counts: Counts, once_a_document: bool = False) -> np.ndarray:
     return totals
 
 
-def select_columns(counts: Counts, columns: np.ndarray) -> Counts:
-    """`columns` is in ascending order."""
-    return counts if len(columns) == counts.shape[1] else counts[:, columns]
+def compacted(counts: Counts, columns: np.ndarray) -> Counts:
+    """Only these columns, in ascending order, and only the rows that are then not empty."""
+    if len(columns) < counts.shape[1]:
+        counts = counts[:, columns]
+    indptr = np.unique(counts.indptr)
+    return sparse.csr_matrix((counts.data, counts.indices, indptr), shape=(len(indptr) - 1, len(columns)))
 
 
 def fingerprint(*parts: np.ndarray | str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from octis_atm.corpus import tables
+from octis_atm.corpus import table_files, tables
 from octis_atm.corpus.documents import Documents, from_dataset, from_values
 from octis_atm.corpus.lines import COMPRESSED, STANDARD_INPUT, LineFile, open_lines
 from octis_atm.corpus.octis_folder import read_octis_folder
@@ -100,13 +100,13 @@ def read(
     if format == "uci":
         return read_uci(path, encoding)
     if format == "xlsx":
-        table = tables.read_workbook(path, sheet, columns)
+        table = table_files.read_workbook(path, sheet, columns)
     elif format == "parquet":
-        table = tables.read_parquet(path)
+        table = table_files.read_parquet(path)
     elif format == "jsonl":
-        table = tables.read_json(path, encoding)
+        table = table_files.read_json(path, encoding)
     else:
-        table = tables.read_delimited(path, encoding, "," if format == "csv" else "\t", columns)
+        table = table_files.read_delimited(path, encoding, "," if format == "csv" else "\t", columns)
     return tables.from_table(table, columns, str(path))
 
 

@@ -1,18 +1,13 @@
-"""Finding the documents in a table: its separator, its header row and its text column."""
+"""Finding the documents in a table: its header row and its columns."""
 
-import csv
 import itertools
-import json
 import re
-import zipfile
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from octis_atm.corpus.documents import Documents
-from octis_atm.corpus.lines import open_lines
 from octis_atm.corpus.tokens import Tokens, is_missing
 from octis_atm.corpus.word_sets import PREFIXES, set_of_column
 from octis_atm.errors import InputError
@@ -23,10 +18,8 @@ _TEXT_NAMES = {"text", "texts", "body", "content", "contents", "document", "docu
 _ID_NAMES = ["id", "docid", "documentid", "identifier"]
 _LABEL_NAMES = ["label", "category", "class"]
 _TITLE_NAMES = ["title", "headline", "subject"]
-_SEPARATORS = [",", ";", "\t", "|"]
-_ROWS_TO_EXAMINE = 200
+ROWS_TO_EXAMINE = 200
 _LONGEST_HEADING = 300  # survey questions are long
-_LONGEST_CELL = 2**31 - 1
 
 
 @dataclass(frozen=True)
@@ -39,10 +32,10 @@ class Columns:
     title: str | None = None
 
     def names_text(self, headings: Iterable[object]) -> bool:
-        return not (set(map(_key, self.text)) or _TEXT_NAMES).isdisjoint(map(_key, headings))
+        return not (set(map(name_key, self.text)) or _TEXT_NAMES).isdisjoint(map(name_key, headings))
 
 
-def _key(name: object) -> str:
+def name_key(name: object) -> str:
     return re.sub(r"[\s_-]+", "", str(name)).casefold()
 
 
@@ -56,16 +49,16 @@ def _cell(value: Any) -> str:
     return "" if is_missing(value) else str(value)
 
 
-def _filled(row: Sequence[Any]) -> list[str]:
+def filled(row: Sequence[Any]) -> list[str]:
     return [text for value in row if (text := _cell(value).strip())]
 
 
-def _find_header(rows: list[Sequence[Any]], columns: Columns) -> int:
+def find_header(rows: list[Sequence[Any]], columns: Columns) -> int:
     """Rows above the header are titles and notes: narrower than the table."""
-    usual = Counter(len(_filled(row)) for row in rows).most_common(1)[0][0]
-    leading = [(place, row, _filled(row)) for place, row in enumerate(rows[:20])]
+    usual = Counter(len(filled(row)) for row in rows).most_common(1)[0][0]
+    leading = [(place, row, filled(row)) for place, row in enumerate(rows[:20])]
     # An index column has no heading.
-    wide = [place for place, row, cells in leading if len(cells) + (len(cells) > 1 and not _filled(row[:1])) >= usual]
+    wide = [place for place, row, cells in leading if len(cells) + (len(cells) > 1 and not filled(row[:1])) >= usual]
     named = [place for place, _, cells in leading if len(cells) >= min(2, usual) and columns.names_text(cells)]
     return next((place for place in named if not wide or place <= wide[0] + 4), wide[0] if wide else 0)
 
@@ -73,10 +66,10 @@ def _find_header(rows: list[Sequence[Any]], columns: Columns) -> int:
 def table_from_rows(rows: Iterable[Sequence[Any]], columns: Columns, source: str) -> Table:
     """Rows with nothing in any cell are not documents."""
     remaining = (row for row in rows if any(_cell(value).strip() for value in row))
-    leading = list(itertools.islice(remaining, _ROWS_TO_EXAMINE))
+    leading = list(itertools.islice(remaining, ROWS_TO_EXAMINE))
     if not leading:
         raise InputError(f"{source} is empty")
-    place = _find_header(leading, columns)
+    place = find_header(leading, columns)
     header = [_cell(value).strip() for value in leading[place]]
     if _looks_like_data(header, leading[place + 1 :], columns):
         raise InputError(f"{source} seems to have no header row; add one that names the text column 'text'")
@@ -85,9 +78,9 @@ def table_from_rows(rows: Iterable[Sequence[Any]], columns: Columns, source: str
         names.append(f"{name} (column {number})" if name in names else name or f"column {number}")
     table: Table = {name: [] for name in names}
     for row in itertools.chain(leading[place + 1 :], remaining):
-        if len(row) > len(names) and _filled(row[len(names) :]):
+        if len(row) > len(names) and filled(row[len(names) :]):
             raise InputError(
-                f"{source}: the row starting {_filled(row)[0][:40]!r} has more cells than the header's "
+                f"{source}: the row starting {filled(row)[0][:40]!r} has more cells than the header's "
                 f"{len(names)}; text that holds the separator must be in double quotes"
             )
         for values, value in itertools.zip_longest(table.values(), row[: len(names)]):
@@ -103,75 +96,6 @@ def _looks_like_data(header: list[str], rows: list[Sequence[Any]], columns: Colu
     return bool(rows) and bool(sentences or numbers or max(map(len, header)) > _LONGEST_HEADING)
 
 
-def _choose_separator(lines: list[str], default: str, columns: Columns) -> str | None:
-    """The separator that gives rows of one width, or None for a single column."""
-
-    def merit(separator: str) -> tuple[bool, float, bool]:
-        rows: list[Sequence[Any]] = [row for row in csv.reader(lines, delimiter=separator) if _filled(row)]
-        header = rows[_find_header(rows, columns)] if rows else []
-        if len(header) < 2:
-            return False, 0.0, False
-        share_as_wide = sum(len(row) == len(header) for row in rows) / len(rows)
-        return columns.names_text(header), share_as_wide, separator == default
-
-    best = max(_SEPARATORS, key=merit)
-    names_text, share_as_wide, _ = merit(best)
-    alone = columns.names_text(line.strip('"\n') for line in lines[:5])
-    return best if names_text or (share_as_wide > 0.5 and not alone) else None
-
-
-def _delimited_rows(lines: Iterable[str], separator: str | None, source: str) -> Iterator[list[str]]:
-    reader = csv.reader(lines, delimiter=separator or "\x1f", strict=True, skipinitialspace=separator != "\t")
-    start = 1
-    try:
-        for row in reader:
-            yield row
-            start = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(
-            f"{source}, line {start}: a cell opens with a double quote but does not end with one ({error}); "
-            'write a quote inside a quoted cell as ""'
-        ) from None
-
-
-def read_delimited(path: Path, encoding: str, default_separator: str, columns: Columns) -> Table:
-    csv.field_size_limit(_LONGEST_CELL)
-    with open_lines(path, encoding) as file:
-        lines = list(file)
-    if lines and (declared := re.fullmatch(r'"?sep=(.)"?\n', lines[0])):  # Excel's convention
-        separator: str | None = declared[1]
-        lines[0] = "\n"
-    else:
-        separator = _choose_separator(lines[: 10 * _ROWS_TO_EXAMINE], default_separator, columns)
-    if separator == "\t":
-        # Most programs write tab-separated text without quoting, and a quote in it is only a quote.
-        unquoted = [line.removesuffix("\n").split("\t") for line in lines if line.strip()]
-        every_line_is_a_row = len({len(row) for row in unquoted}) == 1
-        cells = (cell for row in unquoted for cell in row if cell.startswith('"'))
-        if every_line_is_a_row and not all(re.fullmatch(r'"([^"]|"")*"', cell) for cell in cells):
-            return table_from_rows(unquoted, columns, str(path))
-    return table_from_rows(_delimited_rows(lines, separator, str(path)), columns, str(path))
-
-
-def read_workbook(path: Path, sheet: str | None, columns: Columns) -> Table:
-    import openpyxl
-
-    with path.open("rb") as file:
-        try:
-            workbook = openpyxl.load_workbook(file, read_only=True, data_only=True)
-        except (zipfile.BadZipFile, KeyError) as error:
-            raise InputError(f"{path} is not an xlsx workbook ({error})") from None
-        sheets = {}
-        for worksheet in workbook.worksheets:
-            worksheet.reset_dimensions()  # some programs record a wrong size, which would drop rows
-            wanted = _key(worksheet.title) == _key(sheet) if sheet else worksheet.sheet_state == "visible"
-            if wanted and any(map(_filled, worksheet.values)):
-                sheets[worksheet.title] = worksheet
-        if len(sheets) != 1:
-            raise InputError(f"{path}: choose a sheet that holds the documents with --sheet: {workbook.sheetnames}")
-        return table_from_rows(sheets.popitem()[1].values, columns, str(path))
-
-
 def table_from_records(records: Iterable[Any]) -> Table:
     table: Table = {}
     for count, record in enumerate(records, 1):
@@ -184,41 +108,15 @@ def table_from_records(records: Iterable[Any]) -> Table:
     return table
 
 
-def read_json(path: Path, encoding: str) -> Table:
-    """JSON Lines, or one list of records."""
-    with open_lines(path, encoding) as file:
-        text = "".join(file)
-    decoder, space, values = json.JSONDecoder(), re.compile(r"\s*"), []
-    at = len(text) - len(text.lstrip())
-    try:
-        while at < len(text):
-            value, at = decoder.raw_decode(text, at)
-            values.append(value)
-            at = space.match(text, at).end()  # type: ignore[union-attr]
-    except json.JSONDecodeError as error:
-        raise InputError(f"{path}, line {error.lineno}: not valid JSON ({error.msg})") from None
-    return table_from_records(values[0] if len(values) == 1 and isinstance(values[0], list) else values)
-
-
-def read_parquet(path: Path) -> Table:
-    import pyarrow
-    import pyarrow.parquet
-
-    try:
-        return dict(pyarrow.parquet.read_table(path).to_pydict())
-    except pyarrow.ArrowInvalid as error:
-        raise InputError(f"{path} is not a Parquet file ({error})") from None
-
-
 def table_from_frame(frame: Any) -> Table:
     table = {str(name): column.tolist() for name, column in frame.items()}
-    if not any(_key(name) in _ID_NAMES for name in table):
+    if not any(name_key(name) in _ID_NAMES for name in table):
         table["id"] = frame.index.tolist()
     return table
 
 
 def find_column(table: Table, name: str, source: str) -> str:
-    matches = [name] if name in table else [column for column in table if _key(column) == _key(name)]
+    matches = [name] if name in table else [column for column in table if name_key(column) == name_key(name)]
     if len(matches) != 1:
         raise InputError(f"{source} has no column {name!r}; its columns are {', '.join(map(repr, table))}")
     return matches[0]
@@ -231,18 +129,18 @@ def _words_per_row(values: list[Any]) -> float:
 
 
 def _obvious_text_column(table: Table, columns: Columns, source: str) -> str:
-    taken = {_key(name) for name in (columns.id, columns.label, columns.title, *_ID_NAMES, *_LABEL_NAMES) if name}
-    lengths = {name: _words_per_row(values) for name, values in table.items() if _key(name) not in taken}
+    taken = {name_key(name) for name in (columns.id, columns.label, columns.title, *_ID_NAMES, *_LABEL_NAMES) if name}
+    lengths = {name: _words_per_row(values) for name, values in table.items() if name_key(name) not in taken}
     candidates = sorted((name for name in lengths if lengths[name] > 0), key=lambda name: -lengths[name])
-    if empty := [name for name in lengths if _key(name) == "text" and not _filled(table[name])]:
+    if empty := [name for name in lengths if name_key(name) == "text" and not filled(table[name])]:
         raise InputError(f"{source}: the column {empty[0]!r} is empty; choose another with --text-column")
     if not candidates:
         raise InputError(f"{source} has no column of text; its columns are {', '.join(map(repr, table))}")
     # A column called "document" may hold file names, so a name alone does not settle it.
-    named = [name for name in candidates if _key(name.partition(" (column ")[0]) in _TEXT_NAMES]
+    named = [name for name in candidates if name_key(name.partition(" (column ")[0]) in _TEXT_NAMES]
     rivals = [name for name in candidates if lengths[name] * 4 > lengths[candidates[0]]]
     # Single words are more likely codes or names than documents.
-    unnamed = [] if "text" in map(_key, named) or (lengths[candidates[0]] < 2 and len(table) > 1) else rivals
+    unnamed = [] if "text" in map(name_key, named) or (lengths[candidates[0]] < 2 and len(table) > 1) else rivals
     for choice in ([name for name in named if name in rivals], unnamed):
         if len(choice) == 1:
             return choice[0]
@@ -256,12 +154,12 @@ def from_table(table: Table, columns: Columns, source: str) -> Documents:
     text_names = [find_column(table, name, source) for name in columns.text]
     tag_names = [name for name in table if set_of_column(name) in PREFIXES]
     if not text_names and len(tag_names) >= len(PREFIXES):  # tagged for events, and perhaps with no text
-        text_names = [name for name in table if _key(name) in _TEXT_NAMES][:1] or tag_names
+        text_names = [name for name in table if name_key(name) in _TEXT_NAMES][:1] or tag_names
     text_names = text_names or [_obvious_text_column(table, columns, source)]
     used = set(text_names) - set(tag_names)
 
     def kept(given: str | None, usual_names: list[str]) -> list[str] | None:
-        usual = (name for key in usual_names for name in table if _key(name) == key)
+        usual = (name for key in usual_names for name in table if name_key(name) == key)
         name = find_column(table, given, source) if given else next(usual, None)
         used.add(name or "")
         return None if name is None else [_cell(value).strip() for value in table[name]]
@@ -273,7 +171,7 @@ def from_table(table: Table, columns: Columns, source: str) -> Documents:
     )
     documents.other_columns = {name: values for name, values in table.items() if name not in used}
     parts = [table[name] for name in text_names]
-    if len(parts) == 1 and any(isinstance(value, list) for value in parts[0][:_ROWS_TO_EXAMINE]):
+    if len(parts) == 1 and any(isinstance(value, list) for value in parts[0][:ROWS_TO_EXAMINE]):
         documents.tokens = Tokens.from_lists(v if isinstance(v, list) else _cell(v).split() for v in parts[0])
     else:
         documents.texts = ["\n".join(filter(None, map(_cell, row))) for row in zip(*parts, strict=True)]

@@ -17,7 +17,7 @@ Arrays = dict[str, np.ndarray]
 class Trainer(ABC):
     """One fit in progress. All that changes is in `state`, and draws depend only on the step.
 
-    The corpus holds only the words that occur in its training partition.
+    The corpus holds no empty document, and only the words that occur in its training partition.
     """
 
     # The arrays of `result` that have one row for each word.

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from octis_atm.corpus.counts import Corpus, column_totals, select_columns
+from octis_atm.corpus.counts import Corpus, column_totals, compacted
 from octis_atm.errors import InputError
 from octis_atm.models.checkpoint import Checkpoint
 from octis_atm.models.devices import resolve_device
@@ -33,7 +33,7 @@ class Result(NamedTuple):
 
 
 def seen_in_training(corpus: Corpus) -> tuple[Corpus, np.ndarray]:
-    """The corpus without the words that training never sees, and every word's count in training."""
+    """The corpus without empty documents or words that training never sees, and every word's count."""
     if "seen" not in corpus.derived:
         word_counts = column_totals(corpus.train)
         columns = np.flatnonzero(word_counts)
@@ -42,8 +42,8 @@ def seen_in_training(corpus: Corpus) -> tuple[Corpus, np.ndarray]:
                 f"nothing to learn from: the {corpus.train.shape[0]:,} training documents hold "
                 f"{len(columns)} of the vocabulary's words"
             )
-        validation = None if corpus.validation is None else select_columns(corpus.validation, columns)
-        seen = Corpus([corpus.vocabulary[c] for c in columns], select_columns(corpus.train, columns), validation)
+        validation = None if corpus.validation is None else compacted(corpus.validation, columns)
+        seen = Corpus([corpus.vocabulary[c] for c in columns], compacted(corpus.train, columns), validation)
         corpus.derived["seen"] = seen, word_counts
     return corpus.derived["seen"]
 

@@ -35,13 +35,13 @@ class VariationalTrainer(Trainer):
     settings: VariationalSettings
 
     def __init__(self, corpus: Corpus, settings: VariationalSettings, device: torch.device) -> None:
-        self.rows = np.flatnonzero(np.diff(corpus.train.indptr))
-        self.steps_per_epoch = math.ceil(len(self.rows) / settings.batch_size)
+        self.num_documents = corpus.train.shape[0]
+        self.steps_per_epoch = math.ceil(self.num_documents / settings.batch_size)
         super().__init__(corpus, settings.adapted(num_epochs=self.default_epochs(settings)), device)
         self.counts = SparseCounts.from_matrix(corpus.train, device)
         self.validates = corpus.validation is not None and corpus.validation.nnz > 0
-        watched: Any = corpus.validation if self.validates else corpus.train[self.rows[:_ROWS_TO_WATCH]]
-        self.watched = SparseCounts.from_matrix(watched[np.diff(watched.indptr) > 0], device)
+        watched: Any = corpus.validation if self.validates else corpus.train[:_ROWS_TO_WATCH]
+        self.watched = SparseCounts.from_matrix(watched, device)
         self.ones = torch.ones(self.counts.num_words, device=device)
 
         parameters, fixed = self.starting_parameters(corpus, np.random.default_rng(settings.seed))
@@ -118,14 +118,16 @@ class VariationalTrainer(Trainer):
         if self._order is None or self._order[0] != epoch:
             self._order = (
                 epoch,
-                self.tensor(np.random.default_rng([self.settings.seed, 0, 0, 1 + epoch]).permutation(self.rows)),
+                self.tensor(
+                    np.random.default_rng([self.settings.seed, 0, 0, 1 + epoch]).permutation(self.num_documents)
+                ),
             )
         size = self.settings.batch_size
         batch = self.counts.batch(self._order[1][place * size : (place + 1) * size], self.ones, False)
         warmup = self.settings.kl_warmup * self.total_steps
         gradients, losses = self.gradients(batch, self.rng(), min(1.0, (self.steps_taken + 1) / max(1.0, warmup)))
         self.update(gradients, batch)
-        self.losses[epoch, :2] += losses * (len(batch.rows) / len(self.rows))
+        self.losses[epoch, :2] += losses * (len(batch.rows) / self.num_documents)
         if place + 1 == self.steps_per_epoch:
             self._end_epoch(epoch, warming_up=self.steps_taken + 1 < warmup)
 

@@ -1,5 +1,6 @@
 """OCTIS's dashboard, with our models in its list and our search behind it."""
 
+import functools
 import importlib
 import multiprocessing
 import signal
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import octis
+import torch
 from octis.configuration import defaults
 
 from octis_atm.errors import InputError
@@ -70,7 +72,8 @@ def _import_dashboard() -> tuple[Any, Any]:
         sys.modules["octis"] = octis  # which it replaces with a second copy
 
 
-def _run_experiment(checkout: Path, experiment: dict[str, Any]) -> None:
+def _run_experiment(checkout: Path, threads: int, experiment: dict[str, Any]) -> None:
+    torch.set_num_threads(threads)  # the fork left it at one
     try:
         warm_up()
         experiment["path"] = str(Path(experiment["path"]).expanduser().absolute())
@@ -106,7 +109,7 @@ def serve(checkout: Path, port: int, state: Path) -> None:
     server.send_file = lambda *a, attachment_filename, **k: send_file(
         Path(a[0]).absolute(), download_name=attachment_filename, **k
     )
-    queue.startExperiment = lambda experiment: _run_experiment(checkout, experiment)
+    queue.startExperiment = functools.partial(_run_experiment, checkout, torch.get_num_threads())
     queue.mp = multiprocessing.get_context("fork")  # so that its processes keep these changes
     server.queueManager = queue.QueueManager(str(state.absolute()))
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the queue's processes end too

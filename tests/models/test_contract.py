@@ -211,6 +211,11 @@ def test_every_form_of_input_gives_one_model(make, documents, texts):
         make().fit(counts).transform(texts)
 
 
+def test_empty_rows_change_nothing(make, texts):
+    padded = ["", *texts[:99], "42", *texts[99:], None]
+    assert np.array_equal(make().fit(padded).components_, make().fit(texts).components_)
+
+
 def test_a_documents_result_does_not_depend_on_its_batch(make, documents):
     model = make(num_topics=19).fit(documents)
     together = model.transform(documents * 10)

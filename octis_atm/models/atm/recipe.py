@@ -16,7 +16,7 @@ def adapt(settings: ATMSettings, counts: Counts) -> ATMSettings:
     topics = settings.num_topics
     if settings.preset == "paper":
         return settings.adapted(alpha=0.5 / topics, real_batch_size=settings.batch_size, focus=0.0)
-    length = counts.nnz / np.count_nonzero(np.diff(counts.indptr))
+    length = counts.nnz / counts.shape[0]
 
     def by_length(for_titles: float, for_articles: float) -> float:
         return float(np.interp(length, [_TITLE, _ARTICLE], [for_titles, for_articles]))

@@ -80,7 +80,7 @@ class ETMTrainer(VariationalTrainer):
         self.settings = settings.adapted(train_embeddings=given is None)
         self.settings = self.settings.model_copy(update={"embedding_size": embeddings.shape[1]})
         self.no_bias = torch.zeros(num_words, device=self.device)
-        self.penalty_weight = settings.overlap_penalty * corpus.train.data.sum(dtype=np.float64) / len(self.rows)
+        self.penalty_weight = settings.overlap_penalty * corpus.train.data.sum(dtype=np.float64) / self.num_documents
         parameters |= {"word_embeddings": embeddings, "topic_embeddings": topic_embeddings}
         return parameters, set() if self.settings.train_embeddings else {"word_embeddings"}
 

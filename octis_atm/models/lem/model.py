@@ -32,7 +32,7 @@ class LEMTrainer(Trainer):
             list(map(word_set, corpus.vocabulary)), return_inverse=True, return_counts=True
         )
         self.set_priors = settings.word_prior * set_sizes[:, None]
-        self.order = np.random.default_rng(settings.seed).permutation(np.flatnonzero(np.diff(self.counts.indptr)))
+        self.order = np.random.default_rng(settings.seed).permutation(self.counts.shape[0])
         self.steps_per_sweep = math.ceil(len(self.order) / _DOCUMENTS_IN_A_STEP)
         self.total_steps = settings.num_sweeps * self.steps_per_sweep
         # The first sweep seats documents one by one, which mixes far better than a random start.
