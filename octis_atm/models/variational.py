@@ -116,12 +116,8 @@ class VariationalTrainer(Trainer):
     def step(self) -> None:
         epoch, place = divmod(self.steps_taken, self.steps_per_epoch)
         if self._order is None or self._order[0] != epoch:
-            self._order = (
-                epoch,
-                self.tensor(
-                    np.random.default_rng([self.settings.seed, 0, 0, 1 + epoch]).permutation(self.num_documents)
-                ),
-            )
+            shuffler = np.random.default_rng([self.settings.seed, 0, 0, 1 + epoch])
+            self._order = epoch, self.tensor(shuffler.permutation(self.num_documents))
         size = self.settings.batch_size
         batch = self.counts.batch(self._order[1][place * size : (place + 1) * size], self.ones, False)
         warmup = self.settings.kl_warmup * self.total_steps
