@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import torch
-from sklearn.cluster import AgglomerativeClustering
+from scipy.cluster.hierarchy import cut_tree, linkage
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from octis_atm.corpus.counts import Counts
@@ -17,7 +17,7 @@ from octis_atm.ops.batch import SparseCounts
 def merge_topics(fitted: Fitted, counts: Counts, theta: np.ndarray, count: int) -> Fitted:
     """The ATM with `count` topics, from joining those whose articles are most alike."""
     articles = (TfidfTransformer(sublinear_tf=True).fit_transform(counts).T @ theta**2).T
-    groups = AgglomerativeClustering(count, metric="cosine", linkage="average").fit_predict(articles)
+    groups = cut_tree(linkage(articles, "average", "cosine"), count)[:, 0]
     shares = fitted.arrays["topic_shares"] * (groups == np.arange(count)[:, None])
     means = shares / shares.sum(axis=1, keepdims=True)
     arrays = {name: (means @ fitted.arrays[name]).astype(np.float32) for name in ("topics", "topic_embeddings")}

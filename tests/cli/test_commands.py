@@ -155,13 +155,8 @@ def test_info_names_the_path(cli, kernels):
 def test_ctrl_c_keeps_the_model_so_far_and_the_old_one(model, stories):
     before = Path(model).read_bytes()
     command = [sys.executable, "-m", "octis_atm", "fit", stories, "--num-iterations", "9000000", "-o", model, "-f"]
-    with Path("log").open("w") as log, subprocess.Popen(command, stderr=log, preexec_fn=hear_ctrl_c) as fit:
+    with Path("log").open("w") as log, subprocess.Popen(command, stderr=log) as fit:
         wait_until(lambda: "Training" in Path("log").read_text(), "progress")
         fit.send_signal(signal.SIGINT)
     assert (fit.returncode, Path(model).read_bytes()) == (130, before)
     assert len(octis_atm.load("news.interrupted.model").history_["generator_loss"]) > 10
-
-
-def hear_ctrl_c():
-    """A job started in the background inherits a deaf ear."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
