@@ -129,10 +129,10 @@ def test_products_of_nothing(kernels, shape):
 def test_threads_do_not_change_a_bit(operator, threads):
     results = []
     for count in (1, 2, 5):
+        threads(1)  # the inputs come from torch's softmax, which does depend on its threads
         arguments = CASES[operator](Maker(0), 2311, 131, 67)
         threads(count)
         results.append(tensors_after(operator, arguments, COMPILED[-1]))
-        threads(1)
     assert all(torch.equal(a, b) and torch.equal(a, c) for a, b, c in zip(*results, strict=True))
 
 
