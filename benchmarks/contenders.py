@@ -142,6 +142,7 @@ def fastopic(texts: list[str], topics: int, seed: int) -> Fit:
 
     encoder, embeddings, embedding_seconds = _embedded(tuple(texts))
     torch.manual_seed(seed)
+    torch.set_flush_denormal(True)  # or its transport plans are slow on a CPU
     start = time.perf_counter()
     as_given = Preprocess(tokenizer=str.split, verbose=False)
     found, _ = FASTopic(topics, as_given, 10, doc_embed_model=encoder).fit_transform(
@@ -150,12 +151,22 @@ def fastopic(texts: list[str], topics: int, seed: int) -> Fit:
     return Fit([words.split() for words in found], embedding_seconds + time.perf_counter() - start)
 
 
+# The default ATM with one thing changed.
+ABLATIONS: dict[str, dict[str, Any]] = {
+    "start, untrained": {"num_iterations": 1, "generator_lr": 1e-12},
+    "random start": {"start": "random"},
+    "plain TF-IDF": {"tf_power": 1, "idf_power": 1},
+    "uniform sampling": {"sampling": "uniform"},
+    "no focus": {"focus": 0},
+    "independent fakes": {"fakes": "independent"},
+    "constant rate, last topics": {"lr_decay": 0, "averaging": 0},
+    "no embedding decay": {"embedding_decay": 0},
+    "three times as long": {"num_iterations": 2400},
+}
 ON_COUNTS: dict[str, Callable[[Corpus, int, int], Fit]] = {
     "ATM": functools.partial(ours, "ATM"),
     "ATM paper": functools.partial(ours, "ATM", preset="paper"),
-    "ATM start only": functools.partial(ours, "ATM", num_iterations=1, generator_lr=1e-12),
-    "ATM random start": functools.partial(ours, "ATM", start="random"),
-    "ATM 3x longer": functools.partial(ours, "ATM", num_iterations=2400),
+    **{name: functools.partial(ours, "ATM", **settings) for name, settings in ABLATIONS.items()},
     "ETM": functools.partial(ours, "ETM"),
     "NVDM": functools.partial(ours, "NVDM"),
     "LDA": gibbs_lda,

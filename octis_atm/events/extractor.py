@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 # Every article matters, however short, and rare names are what tell events apart.
 _FOR_EVENTS = {"sampling": "uniform", "idf_power": 1.8, "generator_lr": 1e-3}
+# Merging mends what a short fit of narrow networks leaves rough.
+_FOR_EVENTS |= {"num_iterations": 400, "generator_size": 128, "critic_size": 128}
 
 
 class EventExtractor:
@@ -47,7 +49,7 @@ class EventExtractor:
         model: str = "atm",
         pipeline: str = "en_core_web_sm",
         cache: PathLike | bool = True,
-        oversampling: float = 1.5,
+        oversampling: float = 2.5,
         **hyperparameters: Any,
     ) -> None:
         if not 1 <= oversampling <= 10:

@@ -4,25 +4,47 @@ from dataclasses import replace
 
 import numpy as np
 import torch
-from scipy.cluster.hierarchy import cut_tree, linkage
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from octis_atm.corpus.counts import Counts
 from octis_atm.models.atm.documents import word_votes
-from octis_atm.models.atm.reals import raised
+from octis_atm.models.atm.reals import dampened
 from octis_atm.models.fitted import Fitted
 from octis_atm.ops.batch import SparseCounts
 
 
+def tightest_groups(sums: np.ndarray, count: int) -> np.ndarray:
+    """Ward's method on the sphere: each row's group, for rows that are sums of unit vectors.
+
+    A sum's length is its members' total cosine with their centre. Each merge loses the least of that.
+    """
+    gram, groups = sums @ sums.T, np.arange(len(sums))
+    lengths = np.sqrt(gram.diagonal())
+
+    def losses(row: int) -> np.ndarray:
+        joined = np.sqrt(lengths[row] ** 2 + lengths**2 + 2 * gram[row])
+        others = (groups == np.arange(len(groups))) & (groups != row)
+        return np.where(others, lengths[row] + lengths - joined, np.inf)
+
+    loss = np.stack([losses(row) for row in groups])
+    for _ in range(len(sums) - count):
+        kept, gone = divmod(int(loss.argmin()), len(loss))
+        gram[kept] += gram[gone]
+        gram[:, kept] += gram[:, gone]
+        lengths[kept], groups[groups == gone] = np.sqrt(gram[kept, kept]), kept
+        loss[gone] = loss[:, gone] = np.inf
+        loss[kept] = loss[:, kept] = losses(kept)
+    return np.unique(groups, return_inverse=True)[1]
+
+
 def merge_topics(fitted: Fitted, counts: Counts, theta: np.ndarray, count: int) -> Fitted:
     """The ATM with `count` topics, from joining those whose articles are most alike."""
-    articles = (TfidfTransformer(sublinear_tf=True).fit_transform(counts).T @ theta**2).T
-    groups = cut_tree(linkage(articles, "average", "cosine"), count)[:, 0]
+    memberships = theta**2 / (theta**2).sum(axis=1, keepdims=True)
+    groups = tightest_groups((TfidfTransformer(sublinear_tf=True).fit_transform(counts).T @ memberships).T, count)
     shares = fitted.arrays["topic_shares"] * (groups == np.arange(count)[:, None])
     means = shares / shares.sum(axis=1, keepdims=True)
     arrays = {name: (means @ fitted.arrays[name]).astype(np.float32) for name in ("topics", "topic_embeddings")}
-    weighed = SparseCounts.from_matrix(counts)
-    weighed = weighed._replace(counts=raised(weighed.counts, fitted.settings["tf_power"]))
+    weighed = dampened(SparseCounts.from_matrix(counts), fitted.settings["tf_power"])
     arrays["word_votes"] = word_votes(weighed, torch.from_numpy(arrays["topics"].T.copy())).numpy()
     arrays["topic_shares"] = shares.sum(axis=1)
     return replace(fitted, arrays=fitted.arrays | arrays)

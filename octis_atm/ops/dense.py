@@ -18,6 +18,11 @@ def product(a: Tensor, b: Tensor) -> Tensor:
     return out
 
 
+def column_sums(matrix: Tensor) -> Tensor:
+    """(1, columns). Unlike torch's sum, the same on any number of threads."""
+    return product(matrix.new_ones(1, len(matrix)), matrix)
+
+
 @operator
 def word_softmax(hidden: Tensor, embeddings: Tensor, bias: Tensor, out: Tensor) -> None:
     """A distribution over words for each row of hidden (m, S), as the columns of out (V, m)."""

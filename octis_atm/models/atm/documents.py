@@ -28,7 +28,8 @@ def word_votes(counts: SparseCounts, topics: Tensor) -> Tensor:
     votes = (
         sparse.word_totals(batch, expectation_maximization(batch, topics, _EM_STEPS)) + _WEIGHT_OF_THE_TOPICS * topics
     )
-    votes /= dense.product(votes.new_ones(1, len(votes)), votes)
+    # The root keeps a word's lesser uses audible beside its main one.
+    votes = (votes / dense.column_sums(votes)).sqrt()
     return votes / dense.product(votes, votes.new_ones(votes.shape[1], 1))
 
 

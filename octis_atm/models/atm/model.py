@@ -3,7 +3,7 @@
 import torch
 
 from octis_atm.models.atm.documents import document_weights
-from octis_atm.models.atm.reals import raised
+from octis_atm.models.atm.reals import dampened
 from octis_atm.models.atm.trainer import ATMTrainer
 from octis_atm.models.estimator import TopicModel
 from octis_atm.models.inference import Inference
@@ -27,7 +27,6 @@ class ATM(TopicModel):
         seen = torch.tensor(arrays["word_counts"] > 0, device=device).float()
 
         def inference(counts: SparseCounts, rows: torch.Tensor) -> torch.Tensor:
-            counts = counts._replace(counts=raised(counts.counts, settings["tf_power"]))
-            return document_weights(counts.batch(rows, seen, True), votes)
+            return document_weights(dampened(counts, settings["tf_power"]).batch(rows, seen, True), votes)
 
         return inference

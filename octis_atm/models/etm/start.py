@@ -21,10 +21,6 @@ _CLUSTERING_STEPS = 10
 _FITTING_STEPS, _FITTING_RATE = 40, 0.1
 
 
-def _column_sums(matrix: Tensor) -> Tensor:
-    return dense.product(matrix.new_ones(1, len(matrix)), matrix)
-
-
 class CorpusStart:
     """The corpus's main directions, which are the same for every seed and so are found once."""
 
@@ -56,7 +52,7 @@ class CorpusStart:
     def encoder_input(self, width: int, normalized: bool, rng: np.random.Generator) -> Tensor:
         """A first layer that already tells documents apart, or the topics blur while it learns to."""
         words = self._meanings(_MOST_DIRECTIONS) * self.unit.word_weights[:, None]
-        length = 1.0 if normalized else float(_column_sums(self.frequencies)) / self.counts.num_documents
+        length = 1.0 if normalized else float(dense.column_sums(self.frequencies)) / self.counts.num_documents
         scale = _ENCODER_INPUT_SPREAD / float(self.unit.word_weights.median().clamp_min(1)) / length
         return dense.product(words, normal(rng, words.shape[1], width).to(words.device) * scale)
 
@@ -73,7 +69,7 @@ class CorpusStart:
             centers = normalize(dense.product((members * weights).T, points) + 1e-6 * centers, dim=1)
         totals = word_totals(self.counts.batch(rows, self.ones, False), members) + 1e-4 * self.frequencies
         totals *= totals / self.frequencies
-        return totals / _column_sums(totals)
+        return totals / dense.column_sums(totals)
 
 
 def _spread_out(points: Tensor, weights: np.ndarray, count: int, rng: np.random.Generator) -> Tensor:
@@ -92,7 +88,7 @@ def _spread_out(points: Tensor, weights: np.ndarray, count: int, rng: np.random.
 
 def fit_topic_embeddings(embeddings: Tensor, topics: Tensor) -> Tensor:
     """(K, L) embeddings whose topics are nearest to the given (V, K), whatever the words' scale."""
-    centered = embeddings - _column_sums(embeddings) / len(embeddings)
+    centered = embeddings - dense.column_sums(embeddings) / len(embeddings)
     transform = whitening(centered)[0] * len(embeddings) ** 0.5
     white = dense.product(centered, transform)
     codes, target = topics.new_zeros(topics.shape[1], white.shape[1]), dense.product(topics.T, white)
