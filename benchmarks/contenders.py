@@ -13,10 +13,13 @@ import torch
 
 import octis_atm
 from octis_atm.corpus.counts import Corpus, Counts
+from octis_atm.models.atm.recipe import adapt
 from octis_atm.models.fitted import largest
+from octis_atm.models.training import seen_in_training
 from octis_atm.plugin import names
 from octis_atm.plugin.search.runs import scratch_folder
 from octis_atm.progress import silenced
+from octis_atm.settings import ATMSettings
 
 Lists = list[list[str]]
 
@@ -161,12 +164,21 @@ ABLATIONS: dict[str, dict[str, Any]] = {
     "independent fakes": {"fakes": "independent"},
     "constant rate, last topics": {"lr_decay": 0, "averaging": 0},
     "no embedding decay": {"embedding_decay": 0},
-    "three times as long": {"num_iterations": 2400},
+    "no critic decay": {"critic_decay": 0},
+    "narrow critic": {"critic_size": 64},
 }
+
+
+def three_times_as_long(corpus: Corpus, topics: int, seed: int) -> Fit:
+    usual = adapt(ATMSettings(num_topics=topics), seen_in_training(corpus)[0].train).num_iterations
+    return ours("ATM", corpus, topics, seed, num_iterations=3 * usual)
+
+
 ON_COUNTS: dict[str, Callable[[Corpus, int, int], Fit]] = {
     "ATM": functools.partial(ours, "ATM"),
     "ATM paper": functools.partial(ours, "ATM", preset="paper"),
     **{name: functools.partial(ours, "ATM", **settings) for name, settings in ABLATIONS.items()},
+    "three times as long": three_times_as_long,
     "ETM": functools.partial(ours, "ETM"),
     "NVDM": functools.partial(ours, "NVDM"),
     "LDA": gibbs_lda,

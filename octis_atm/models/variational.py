@@ -35,9 +35,13 @@ class VariationalTrainer(Trainer):
     settings: VariationalSettings
 
     def __init__(self, corpus: Corpus, settings: VariationalSettings, device: torch.device) -> None:
-        self.num_documents = corpus.train.shape[0]
-        self.steps_per_epoch = math.ceil(self.num_documents / settings.batch_size)
-        super().__init__(corpus, settings.adapted(num_epochs=self.default_epochs(settings)), device)
+        self.num_documents, steps = corpus.train.shape[0], self.default_steps(settings)
+        # An automatic fit of a huge corpus is over before it has seen every document.
+        self.epoch_size = self.num_documents
+        if "num_epochs" not in settings.model_fields_set:
+            self.epoch_size = min(self.num_documents, steps * settings.batch_size)
+        self.steps_per_epoch = math.ceil(self.epoch_size / settings.batch_size)
+        super().__init__(corpus, settings.adapted(num_epochs=math.ceil(steps / self.steps_per_epoch)), device)
         self.counts = SparseCounts.from_matrix(corpus.train, device)
         self.validates = corpus.validation is not None and corpus.validation.nnz > 0
         watched: Any = corpus.validation if self.validates else corpus.train[:_ROWS_TO_WATCH]
@@ -61,7 +65,7 @@ class VariationalTrainer(Trainer):
         self._order: tuple[int, Tensor] | None = None
 
     @abstractmethod
-    def default_epochs(self, settings: Any) -> int: ...
+    def default_steps(self, settings: Any) -> int: ...
 
     @abstractmethod
     def starting_parameters(self, corpus: Corpus, rng: np.random.Generator) -> tuple[dict[str, Tensor], set[str]]:
@@ -123,7 +127,7 @@ class VariationalTrainer(Trainer):
         warmup = self.settings.kl_warmup * self.total_steps
         gradients, losses = self.gradients(batch, self.rng(), min(1.0, (self.steps_taken + 1) / max(1.0, warmup)))
         self.update(gradients, batch)
-        self.losses[epoch, :2] += losses * (len(batch.rows) / self.num_documents)
+        self.losses[epoch, :2] += losses * (len(batch.rows) / self.epoch_size)
         if place + 1 == self.steps_per_epoch:
             self._end_epoch(epoch, warming_up=self.steps_taken + 1 < warmup)
 

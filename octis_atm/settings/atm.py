@@ -10,7 +10,9 @@ from octis_atm.settings.common import LARGEST_BATCH, MOST_STEPS, WIDEST_LAYER, M
 class ATMSettings(ModelSettings):
     preset: Literal["default", "paper"] = setting(
         "default", "Which values auto stands for: the measured recipe, or the published algorithm.")
-    num_iterations: int = setting(800, "Generator steps.", paper=5000, ge=1, le=MOST_STEPS)
+    num_iterations: int = setting(
+        600, "Generator steps. Auto: 300 to 600, by the number of documents.",
+        adaptive=True, paper=5000, ge=1, le=MOST_STEPS)
     alpha: float = setting(
         0.01, "Concentration of the Dirichlet prior on a fake document's topics. Auto: 0.5/K, less for titles.",
         adaptive=True, search=(0.001, 0.05, "log"), ge=1e-8, le=1e4)
@@ -39,7 +41,8 @@ class ATMSettings(ModelSettings):
 
     generator_size: int = setting(
         96, "S, the width of the generator and of word embeddings.", adaptive=True, paper=100, ge=1, le=WIDEST_LAYER)
-    critic_size: int = setting(64, "H, the width of the critic.", adaptive=True, paper=100, ge=1, le=WIDEST_LAYER)
+    critic_size: int = setting(
+        128, "H, the width of the critic.", adaptive=True, paper=100, ge=1, le=WIDEST_LAYER)
     critic_layers: int = setting(1, "The critic's hidden layers. Above 1 is several times slower.", ge=1, le=16)
     leak: float = setting(0.01, "LeakyReLU's slope below zero.", paper=0.2, ge=0, le=1)
     start: Literal["spectral", "random"] = setting(
@@ -49,7 +52,7 @@ class ATMSettings(ModelSettings):
     generator_lr: float = setting(
         5e-4, "The generator's first learning rate.", paper=1e-4, search=(2e-4, 1e-3, "log"), gt=0, le=1e6)
     critic_lr: float = setting(
-        3e-3, "The critic's learning rate.", paper=1e-4, search=(1e-3, 8e-3, "log"), gt=0, le=1e6)
+        5e-3, "The critic's learning rate.", paper=1e-4, search=(1e-3, 8e-3, "log"), gt=0, le=1e6)
     lr_decay: float = setting(
         0.9, "The share of generator_lr that is gone by the last iteration.", paper=0.0, ge=0, le=1)
     beta1: float = setting(0.5, "Adam's first decay rate.", paper=0.0, ge=0, lt=1)
@@ -57,6 +60,9 @@ class ATMSettings(ModelSettings):
     generator_epsilon: float = setting(5e-7, "Adam's epsilon in the generator.", paper=1e-8, ge=1e-20, le=1)
     embedding_decay: float = setting(
         2.5, "Decoupled weight decay on the word embeddings.", adaptive=True, paper=0.0, ge=0, le=1e6)
+    critic_decay: float = setting(
+        1.0, "Decoupled weight decay on the critic's first layer. Auto: more for fewer documents.",
+        adaptive=True, paper=0.0, search=(0.3, 10.0, "log"), ge=0, le=1e6)
     averaging: float = setting(
         0.15, "Topics are the generator's, averaged over about this last share of training.", paper=0.0, ge=0, le=1)
 # fmt: on

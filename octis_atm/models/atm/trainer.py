@@ -42,8 +42,9 @@ class ATMTrainer(Trainer):
         if settings.start == "spectral":
             spectral_start(self.generator, self.critic, self.reals, rng)
 
-        betas, decays = (settings.beta1, settings.beta2), {"embeddings": settings.embedding_decay}
-        self.critic_adam = Adam(self.critic.parameters, settings.critic_lr, betas)
+        betas = settings.beta1, settings.beta2
+        decays = {"embeddings": settings.embedding_decay, "0.weight": settings.critic_decay}
+        self.critic_adam = Adam(self.critic.parameters, settings.critic_lr, betas, decays=decays)
         self.generator_adam = Adam(
             self.generator.parameters, settings.generator_lr, betas, settings.generator_epsilon, decays=decays
         )

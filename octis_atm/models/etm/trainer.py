@@ -1,7 +1,5 @@
 """ETM's decoder: topic k is softmax(ρ α_k) over the words, and a document mixes the topics."""
 
-import math
-
 import numpy as np
 import torch
 from torch import Tensor
@@ -52,9 +50,9 @@ class ETMTrainer(VariationalTrainer):
         if settings.embeddings_path is not None:
             given_embeddings(corpus, settings)
 
-    def default_epochs(self, settings: ETMSettings) -> int:
-        steps = np.clip(_STEPS_PER_TOPIC * settings.num_topics, _FEWEST_STEPS, _MOST_STEPS)
-        return math.ceil(steps * (1 if settings.start == "corpus" else 4) / self.steps_per_epoch)
+    def default_steps(self, settings: ETMSettings) -> int:
+        steps = min(max(_STEPS_PER_TOPIC * settings.num_topics, _FEWEST_STEPS), _MOST_STEPS)
+        return steps * (1 if settings.start == "corpus" else 4)
 
     def starting_parameters(self, corpus: Corpus, rng: np.random.Generator) -> tuple[dict[str, Tensor], set[str]]:
         settings, num_words = self.settings, len(corpus.vocabulary)

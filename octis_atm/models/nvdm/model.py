@@ -1,7 +1,5 @@
 """The neural variational document model, one of the ATM paper's baselines."""
 
-import math
-
 import numpy as np
 import torch
 from torch import Tensor
@@ -30,8 +28,8 @@ class NVDMTrainer(VariationalTrainer):
         columns = 5 * settings.t_hidden_size + 10 * settings.num_topics + 3 * settings.batch_size
         return 4 * (num_words * columns + 5 * settings.t_hidden_size**2 + settings.batch_size**2)
 
-    def default_epochs(self, settings: VariationalSettings) -> int:
-        return math.ceil(_STEPS / self.steps_per_epoch)
+    def default_steps(self, settings: VariationalSettings) -> int:
+        return _STEPS
 
     def starting_parameters(self, corpus: Corpus, rng: np.random.Generator) -> tuple[dict[str, Tensor], set[str]]:
         num_words, topics = len(corpus.vocabulary), self.settings.num_topics
