@@ -67,7 +67,7 @@ setup(
         Extension(
             "octis_atm._C",
             ["csrc/module.cpp", "csrc/cpu/runtime.cpp", *sorted(glob("csrc/ops/*.cpp"))],
-            depends=["csrc/kernels.h", *glob("csrc/cpu/*"), *glob("csrc/ops/*.h")],
+            depends=["csrc/kernels.h", *glob("csrc/cpu/*"), *glob("csrc/shared/*"), *glob("csrc/ops/*.h")],
             include_dirs=[pybind11.get_include(), *include_paths()],
             library_dirs=library_paths(),
             libraries=["torch_cpu"],

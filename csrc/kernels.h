@@ -3,6 +3,13 @@
 
 #include <cstdint>
 
+// Marks the code in shared/, which each back end includes inside its own namespace.
+#ifdef __CUDACC__
+#define PORTABLE __host__ __device__
+#else
+#define PORTABLE
+#endif
+
 namespace octis_atm {
 
 // Row-major and contiguous.
@@ -27,7 +34,7 @@ struct SparseBatch {
   const float* counts;
   const float* word_weights;
   const int64_t* rows;
-  int64_t size, num_words;
+  int64_t size, num_words, num_documents, num_entries;
   bool normalize;
 };
 
@@ -42,6 +49,11 @@ struct CriticHead {
   const float *bias, *weight, *gram, *epsilon;
   float leak, penalty;
   float *real_grad, *fake_grad, *penalty_map, *bias_grad, *weight_grad, *losses;
+};
+
+struct DrawKey {
+  const int64_t* seed_and_step;
+  int64_t stream;
 };
 
 // Keeps the logarithm of a word's probability finite.
@@ -63,6 +75,10 @@ struct Kernels {
                                       const float* grad, Output topics_grad);
   void (*critic_head)(CriticHead head);
   void (*adam)(const float* grad, int64_t size, AdamStep step);
+  void (*draw_uniform)(DrawKey key, float* out, int64_t size);
+  void (*draw_normal)(DrawKey key, float* out, int64_t size);
+  void (*draw_choices)(DrawKey key, const double* bounds, int64_t num_bounds, int64_t* out, int64_t size);
+  void (*draw_dirichlet)(DrawKey key, float alpha, bool balanced, Output theta);
 };
 
 }  // namespace octis_atm

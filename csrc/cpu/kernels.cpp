@@ -21,11 +21,15 @@ namespace {
 #include "support.h"
 #include "simd.h"
 
+#include "../shared/adam.h"
+#include "../shared/draws.h"
+
 #include "adam.h"
 #include "matmul.h"
 #include "sparse_batch.h"
 
 #include "critic.h"
+#include "draws.h"
 #include "mixture.h"
 #include "softmax.h"
 #include "sparse_linear.h"
@@ -46,6 +50,10 @@ const Kernels KERNEL_TABLE = {
     mixture_likelihood_backward,
     critic_head,
     adam,
+    draw_uniform,
+    draw_normal,
+    draw_choices,
+    draw_dirichlet,
 };
 
 }  // namespace octis_atm::cpu

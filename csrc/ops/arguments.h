@@ -12,7 +12,11 @@
 #include <type_traits>
 #include <vector>
 
-#include "../cpu/runtime.h"
+#ifdef USE_CUDA
+#include "../cuda/device.h"
+#else
+#include "../cpu/device.h"
+#endif
 
 namespace octis_atm {
 
@@ -24,9 +28,9 @@ using Shape = std::initializer_list<int64_t>;
 
 class Arguments {
  public:
-  explicit Arguments(const char* operator_name) : operator_name_(operator_name) {}
+  Arguments(const char* operator_name, const Tensor& first) : operator_name_(operator_name), device_(first) {}
 
-  const Kernels& kernels() const { return *cpu::active_variant().kernels; }
+  const Kernels& kernels() const { return device_.kernels(); }
 
   template <class... Parts>
   void require(bool condition, const Parts&... parts) const {
@@ -46,10 +50,11 @@ class Arguments {
     return static_cast<const T*>(copies_.back().const_data_ptr());
   }
 
-  float* write(const Tensor& tensor, const char* name, Shape shape) const {
-    check<float>(tensor, name, shape);
+  template <class T = float>
+  T* write(const Tensor& tensor, const char* name, Shape shape) const {
+    check<T>(tensor, name, shape);
     require(tensor.is_contiguous(), name, " must be contiguous");
-    return static_cast<float*>(tensor.mutable_data_ptr());
+    return static_cast<T*>(tensor.mutable_data_ptr());
   }
 
   Input input(const Tensor& tensor, const char* name, int64_t rows, int64_t columns) {
@@ -66,7 +71,10 @@ class Arguments {
             tensor.stride(0), tensor.stride(1)};
   }
 
-  // Only the chosen rows are examined, so the cost does not grow with the corpus.
+  DrawKey key(const Tensor& key, int64_t stream) { return {read<int64_t>(key, "key", {2}), stream}; }
+
+  // Only the chosen rows are examined, so the cost does not grow with the corpus. A GPU's kernels
+  // examine them instead, as they read them.
   SparseBatch batch(const Tensor& indptr, const Tensor& indices, const Tensor& counts,
                     const Tensor& word_weights, const Tensor& rows, bool normalize) {
     const SparseBatch batch{read<int64_t>(indptr, "indptr", {kAny}),
@@ -76,11 +84,13 @@ class Arguments {
                             read<int64_t>(rows, "rows", {kAny}),
                             rows.numel(),
                             word_weights.numel(),
+                            indptr.numel() - 1,
+                            indices.numel(),
                             normalize};
     require(batch.size <= INT32_MAX && batch.num_words < INT32_MAX - 2,
             "a batch holds under 2^31 rows and words");
-    const int64_t num_documents = indptr.numel() - 1, num_entries = indices.numel();
-    for (int64_t i = 0; i < batch.size; ++i) {
+    const int64_t num_documents = batch.num_documents, num_entries = batch.num_entries;
+    for (int64_t i = 0; Device::kHostCanRead && i < batch.size; ++i) {
       const int64_t row = batch.rows[i];
       require(0 <= row && row < num_documents, "row ", row, " is out of range for ", num_documents,
               " documents");
@@ -106,6 +116,7 @@ class Arguments {
 
  private:
   const char* operator_name_;
+  Device device_;
   std::vector<Tensor> copies_;
 
   template <class Sizes>
@@ -117,10 +128,9 @@ class Arguments {
 
   template <class T>
   void check(const Tensor& tensor, const char* name, Shape shape) const {
-    constexpr bool is_float = std::is_same_v<T, float>, is_long = std::is_same_v<T, int64_t>;
-    constexpr ScalarType type = is_float ? ScalarType::Float : is_long ? ScalarType::Long : ScalarType::Int;
-    require(tensor.defined() && tensor.is_cpu(), name, " must be on the CPU");
-    require(tensor.scalar_type() == type, name, " must be ", is_float ? "float32" : is_long ? "int64" : "int32");
+    require(tensor.defined() && device_.holds(tensor), "all tensors must be on one device, and ", name, " is not");
+    require(tensor.scalar_type() == torch::headeronly::CppTypeToScalarType<T>::value, name, " must be ",
+            std::is_integral_v<T> ? "int" : "float", 8 * sizeof(T));
     const auto sizes = tensor.sizes();
     const auto fits = [](int64_t wanted, int64_t size) { return wanted == kAny || wanted == size; };
     if (!std::equal(shape.begin(), shape.end(), sizes.begin(), sizes.end(), fits)) {

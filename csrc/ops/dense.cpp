@@ -6,13 +6,13 @@ namespace octis_atm {
 namespace {
 
 void matmul(Tensor a, Tensor b, Tensor out, bool accumulate) {
-  Arguments args("matmul");
+  Arguments args("matmul", a);
   const StridedInput left = args.strided(a, "a", kAny, kAny), right = args.strided(b, "b", left.columns, kAny);
   args.kernels().matmul(left, right, args.output(out, "out", left.rows, right.columns), accumulate);
 }
 
 void word_softmax(Tensor hidden, Tensor embeddings, Tensor bias, Tensor out) {
-  Arguments args("word_softmax");
+  Arguments args("word_softmax", hidden);
   const Input queries = args.input(hidden, "hidden", kAny, kAny);
   const Input keys = args.input(embeddings, "embeddings", kAny, queries.columns);
   args.kernels().word_softmax(queries, keys, args.read(bias, "bias", {keys.rows}),
@@ -20,7 +20,7 @@ void word_softmax(Tensor hidden, Tensor embeddings, Tensor bias, Tensor out) {
 }
 
 void word_softmax_backward(Tensor probabilities, Tensor grad, Tensor bias_grad) {
-  Arguments args("word_softmax_backward");
+  Arguments args("word_softmax_backward", probabilities);
   const Input p = args.input(probabilities, "probabilities", kAny, kAny);
   args.kernels().word_softmax_backward(p, args.output(grad, "grad", p.rows, p.columns),
                                        args.write(bias_grad, "bias_grad", {p.rows}));
@@ -29,7 +29,7 @@ void word_softmax_backward(Tensor probabilities, Tensor grad, Tensor bias_grad) 
 void critic_head(Tensor real, Tensor fake, Tensor bias, Tensor weight, Tensor gram, Tensor epsilon,
                  double leak, double penalty, Tensor real_grad, Tensor fake_grad, Tensor penalty_map,
                  Tensor bias_grad, Tensor weight_grad, Tensor losses) {
-  Arguments args("critic_head");
+  Arguments args("critic_head", real);
   const Input reals = args.input(real, "real", kAny, kAny);
   const Input fakes = args.input(fake, "fake", kAny, reals.columns);
   const int64_t width = reals.columns;
@@ -54,7 +54,7 @@ void critic_head(Tensor real, Tensor fake, Tensor bias, Tensor weight, Tensor gr
 
 void adam(Tensor grad, Tensor parameter, Tensor mean, Tensor square, Tensor clock, double rate,
           double beta1, double beta2, double epsilon, double l2, double decay) {
-  Arguments args("adam");
+  Arguments args("adam", grad);
   const float* values = args.read(grad, "grad", {kAny});
   args.kernels().adam(values, grad.numel(),
                       args.adam(parameter, mean, square, clock, {grad.numel()}, rate, beta1, beta2,
@@ -63,6 +63,7 @@ void adam(Tensor grad, Tensor parameter, Tensor mean, Tensor square, Tensor cloc
 
 }  // namespace
 
+#ifndef USE_CUDA
 STABLE_TORCH_LIBRARY_FRAGMENT(octis_atm, m) {
   m.def("matmul(Tensor a, Tensor b, Tensor(a!) out, bool accumulate) -> ()");
   m.def("word_softmax(Tensor hidden, Tensor embeddings, Tensor bias, Tensor(a!) out) -> ()");
@@ -73,9 +74,10 @@ STABLE_TORCH_LIBRARY_FRAGMENT(octis_atm, m) {
   m.def("adam(Tensor grad, Tensor(a!) parameter, Tensor(b!) mean, Tensor(c!) square, Tensor clock, "
         "float rate, float beta1, float beta2, float epsilon, float l2, float decay) -> ()");
 }
+#endif
 
-STABLE_TORCH_LIBRARY_IMPL(octis_atm, CPU, m) {
-  m.impl("matmul", TORCH_BOX(&matmul));
+IMPLEMENT_ON_DEVICE(m) {
+  if (Device::kHostCanRead) m.impl("matmul", TORCH_BOX(&matmul));  // on a GPU its twin is cuBLAS
   m.impl("word_softmax", TORCH_BOX(&word_softmax));
   m.impl("word_softmax_backward", TORCH_BOX(&word_softmax_backward));
   m.impl("critic_head", TORCH_BOX(&critic_head));

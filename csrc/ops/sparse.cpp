@@ -12,13 +12,13 @@ namespace octis_atm {
 namespace {
 
 void tfidf_batch_into(BATCH_PARAMETERS, Tensor real) {
-  Arguments args("tfidf_batch");
+  Arguments args("tfidf_batch", indptr);
   const SparseBatch batch = args.batch(BATCH_ARGUMENTS);
   args.kernels().tfidf_batch(batch, args.output(real, "real", batch.size, batch.num_words));
 }
 
 void tfidf_interpolate_into(BATCH_PARAMETERS, Tensor fake, Tensor epsilon, Tensor real, Tensor between) {
-  Arguments args("tfidf_interpolate");
+  Arguments args("tfidf_interpolate", indptr);
   const SparseBatch batch = args.batch(BATCH_ARGUMENTS);
   args.kernels().tfidf_interpolate(batch, args.read(fake, "fake", {batch.size, batch.num_words}),
                                    args.read(epsilon, "epsilon", {batch.size}),
@@ -27,14 +27,14 @@ void tfidf_interpolate_into(BATCH_PARAMETERS, Tensor fake, Tensor epsilon, Tenso
 }
 
 void sparse_linear(BATCH_PARAMETERS, Tensor weight, Tensor out) {
-  Arguments args("sparse_linear");
+  Arguments args("sparse_linear", indptr);
   const SparseBatch batch = args.batch(BATCH_ARGUMENTS);
   const Input table = args.input(weight, "weight", batch.num_words, kAny);
   args.kernels().sparse_linear(batch, table, args.output(out, "out", batch.size, table.columns));
 }
 
 void sparse_linear_backward(BATCH_PARAMETERS, Tensor grad, Tensor weight_grad) {
-  Arguments args("sparse_linear_backward");
+  Arguments args("sparse_linear_backward", indptr);
   const SparseBatch batch = args.batch(BATCH_ARGUMENTS);
   const Input upstream = args.input(grad, "grad", batch.size, kAny);
   args.kernels().sparse_linear_backward(
@@ -44,7 +44,7 @@ void sparse_linear_backward(BATCH_PARAMETERS, Tensor grad, Tensor weight_grad) {
 void sparse_linear_adam(BATCH_PARAMETERS, Tensor grad, Tensor parameter, Tensor mean, Tensor square,
                         Tensor clock, double rate, double beta1, double beta2, double epsilon, double l2,
                         double decay) {
-  Arguments args("sparse_linear_adam");
+  Arguments args("sparse_linear_adam", indptr);
   const SparseBatch batch = args.batch(BATCH_ARGUMENTS);
   const Input upstream = args.input(grad, "grad", batch.size, kAny);
   args.kernels().sparse_linear_adam(batch, upstream,
@@ -53,7 +53,7 @@ void sparse_linear_adam(BATCH_PARAMETERS, Tensor grad, Tensor parameter, Tensor 
 }
 
 void mixture_likelihood(BATCH_PARAMETERS, Tensor theta, Tensor topics, Tensor likelihood, Tensor theta_grad) {
-  Arguments args("mixture_likelihood");
+  Arguments args("mixture_likelihood", indptr);
   const SparseBatch batch = args.batch(BATCH_ARGUMENTS);
   const Input mixtures = args.input(theta, "theta", batch.size, kAny);
   args.kernels().mixture_likelihood(batch, mixtures,
@@ -63,7 +63,7 @@ void mixture_likelihood(BATCH_PARAMETERS, Tensor theta, Tensor topics, Tensor li
 }
 
 void mixture_likelihood_backward(BATCH_PARAMETERS, Tensor theta, Tensor topics, Tensor grad, Tensor topics_grad) {
-  Arguments args("mixture_likelihood_backward");
+  Arguments args("mixture_likelihood_backward", indptr);
   const SparseBatch batch = args.batch(BATCH_ARGUMENTS);
   const Input mixtures = args.input(theta, "theta", batch.size, kAny);
   args.kernels().mixture_likelihood_backward(
@@ -74,6 +74,7 @@ void mixture_likelihood_backward(BATCH_PARAMETERS, Tensor theta, Tensor topics, 
 
 }  // namespace
 
+#ifndef USE_CUDA
 STABLE_TORCH_LIBRARY_FRAGMENT(octis_atm, m) {
   m.def("tfidf_batch_into(" BATCH_SCHEMA "Tensor(a!) real) -> ()");
   m.def("tfidf_interpolate_into(" BATCH_SCHEMA
@@ -88,8 +89,9 @@ STABLE_TORCH_LIBRARY_FRAGMENT(octis_atm, m) {
   m.def("mixture_likelihood_backward(" BATCH_SCHEMA
         "Tensor theta, Tensor topics, Tensor grad, Tensor(a!) topics_grad) -> ()");
 }
+#endif
 
-STABLE_TORCH_LIBRARY_IMPL(octis_atm, CPU, m) {
+IMPLEMENT_ON_DEVICE(m) {
   m.impl("tfidf_batch_into", TORCH_BOX(&tfidf_batch_into));
   m.impl("tfidf_interpolate_into", TORCH_BOX(&tfidf_interpolate_into));
   m.impl("sparse_linear", TORCH_BOX(&sparse_linear));

@@ -14,6 +14,7 @@ from octis_atm.models.layers import linear
 from octis_atm.ops import sparse
 from octis_atm.ops.batch import Batch, SparseCounts
 from octis_atm.ops.differentiable import Linear
+from octis_atm.ops.draws import Draws
 
 _RRELU_SLOPES = 1 / 8, 1 / 3
 # exp of a log-variance beyond this overflows long before it could be of use.
@@ -58,18 +59,14 @@ def encode(
     batch: Batch,
     activation: str,
     dropout: float = 0.0,
-    rng: np.random.Generator | None = None,
+    draws: Draws | None = None,
 ) -> Posterior:
-    """Dropout and rrelu's slopes are random only with `rng`."""
-
-    def uniform_like(values: Tensor) -> Tensor:
-        assert rng is not None
-        return torch.from_numpy(rng.random(values.shape, dtype=np.float32)).to(values.device)
+    """Dropout and rrelu's slopes are random only with `draws`."""
 
     def activate(values: Tensor) -> Tensor:
-        if activation == "rrelu" and rng is not None:
+        if activation == "rrelu" and draws:
             low, high = _RRELU_SLOPES
-            return torch.where(values >= 0, values, values * (low + (high - low) * uniform_like(values)))
+            return torch.where(values >= 0, values, values * (low + (high - low) * draws.uniform(*values.shape)))
         return _ACTIVATIONS[activation](values)
 
     weight = parameters["input.weight"]
@@ -77,8 +74,8 @@ def encode(
     sparse.sparse_linear(batch, weight.detach(), projection)
     hidden = activate(projection.requires_grad_(torch.is_grad_enabled()) + parameters["input.bias"])
     hidden = activate(Linear.apply(hidden, parameters["hidden.weight"], parameters["hidden.bias"]))
-    if dropout and rng is not None:
-        hidden = hidden * ((uniform_like(hidden) >= dropout) / (1 - dropout))
+    if dropout and draws:
+        hidden = hidden * ((draws.uniform(*hidden.shape) >= dropout) / (1 - dropout))
     mean, log_variance = Linear.apply(hidden, parameters["gaussian.weight"], parameters["gaussian.bias"]).chunk(2, 1)
     return Posterior(mean, log_variance.clamp(max=_LARGEST_LOG_VARIANCE), projection)
 

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from octis_atm.corpus.counts import Corpus
 from octis_atm.errors import TrainingWarning
+from octis_atm.ops.draws import Draws
 
 Arrays = dict[str, np.ndarray]
 
@@ -30,6 +31,7 @@ class Trainer(ABC):
     def __init__(self, corpus: Corpus, settings: Any, device: torch.device) -> None:
         self.settings = settings  # a subclass fills in the adaptive values
         self.device = device
+        self.draws = Draws(settings.seed, device)
 
     @classmethod
     @abstractmethod
@@ -54,9 +56,6 @@ class Trainer(ABC):
     def same_on_any_threads(self) -> bool:
         """Whether a step leaves no rounding to torch's own threads, so that their number may change."""
         return False
-
-    def rng(self) -> np.random.Generator:
-        return np.random.default_rng([self.settings.seed, 1 + self.steps_taken])
 
     def tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self.device)

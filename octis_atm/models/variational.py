@@ -12,10 +12,10 @@ from torch import Tensor
 from octis_atm.corpus.counts import Corpus
 from octis_atm.models.adam import Adam
 from octis_atm.models.encoder import Posterior, encode
-from octis_atm.models.layers import normal
 from octis_atm.models.trainer import Arrays, Trainer, prefixed, to_numpy
 from octis_atm.ops import sparse
 from octis_atm.ops.batch import Batch, SparseCounts
+from octis_atm.ops.draws import Draws
 from octis_atm.settings.variational import VariationalSettings
 
 LOSSES = ("reconstruction_loss", "kl_divergence", "validation_loss")
@@ -84,18 +84,18 @@ class VariationalTrainer(Trainer):
         largest_array = max(s.batch_size, s.num_topics) * max(s.t_hidden_size, 2 * s.num_topics)
         return s.optimizer == "adam" and not s.clip and s.activation != "glu" and largest_array < _TORCH_GRAIN
 
-    def posterior(self, batch: Batch, rng: np.random.Generator | None = None) -> Posterior:
+    def posterior(self, batch: Batch, draws: Draws | None = None) -> Posterior:
         inputs = batch._replace(normalize=self.settings.bow_norm)
-        return encode(self.parameters, inputs, self.settings.activation, self.settings.dropout, rng)
+        return encode(self.parameters, inputs, self.settings.activation, self.settings.dropout, draws)
 
     @torch.enable_grad()
-    def gradients(self, batch: Batch, rng: np.random.Generator, kl_weight: float) -> tuple[dict[str, Tensor], Tensor]:
+    def gradients(self, batch: Batch, kl_weight: Tensor | float) -> tuple[dict[str, Tensor], Tensor]:
         """The gradients of the negative ELBO, and its two terms.
 
         For "input.weight" it is the gradient of that layer's output.
         """
-        posterior = self.posterior(batch, rng)
-        noise = normal(rng, *posterior.mean.shape).to(self.device)
+        posterior = self.posterior(batch, self.draws)
+        noise = self.draws.normal(*posterior.mean.shape)
         latent = torch.addcmul(posterior.mean, noise, (posterior.log_variance / 2).exp())
         likelihood, penalty = self.decode(latent, batch)
         reconstruction, divergence = -likelihood.mean(), posterior.divergence().mean()
@@ -125,7 +125,8 @@ class VariationalTrainer(Trainer):
         size = self.settings.batch_size
         batch = self.counts.batch(self._order[1][place * size : (place + 1) * size], self.ones, False)
         warmup = self.settings.kl_warmup * self.total_steps
-        gradients, losses = self.gradients(batch, self.rng(), min(1.0, (self.steps_taken + 1) / max(1.0, warmup)))
+        self.draws.start_step(self.steps_taken)
+        gradients, losses = self.gradients(batch, min(1.0, (self.steps_taken + 1) / max(1.0, warmup)))
         self.update(gradients, batch)
         self.losses[epoch, :2] += losses * (len(batch.rows) / self.epoch_size)
         if place + 1 == self.steps_per_epoch:

@@ -7,7 +7,7 @@ from torch import nn
 
 from octis_atm import ATM, InputError
 from octis_atm.corpus.counts import Corpus, as_counts
-from octis_atm.models.atm.trainer import ATMTrainer, dirichlet
+from octis_atm.models.atm.trainer import ATMTrainer
 from octis_atm.settings import ATMSettings
 
 
@@ -104,7 +104,7 @@ def test_an_iteration_equals_autograd(kernels, device, layers, words, topics, ge
         recording(adam, "step", lambda arguments, _: {name: g.clone() for name, g in arguments[0].items()})
         for adam in (trainer.critic_adam, trainer.generator_adam)
     ]
-    losses = trainer.iterate(np.random.default_rng(2))
+    losses = trainer.iterate()
     expected_steps, expected_losses = paper.iterate(*draws)
 
     assert [len(calls) for calls in draws] == [6, 5, 5]
@@ -156,14 +156,6 @@ def test_titles_get_their_own_recipe():
     assert titles.settings_["alpha"] == pytest.approx(0.05 / 4)
     assert articles.settings_["alpha"] == pytest.approx(0.5 / 4)
     assert len(themes_found(titles.top_words(5))) == 4
-
-
-@pytest.mark.parametrize("alpha", [1e-8, 1e-3, 0.1, 5.0])
-def test_dirichlet_draws(alpha):
-    theta = dirichlet(np.random.default_rng(0), alpha, 20_000, 5)
-    np.testing.assert_allclose(theta.sum(axis=1), 1, rtol=1e-5)
-    np.testing.assert_allclose(theta.var(axis=0), 0.2 * 0.8 / (5 * alpha + 1), rtol=0.06)
-    assert theta.min() > np.finfo(np.float32).tiny
 
 
 def test_documents_that_weigh_nothing_are_refused():

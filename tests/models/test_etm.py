@@ -41,8 +41,9 @@ def one_step(trainer):
     """Our gradients, and the dense model after its backward pass on the same weights and noise."""
     dense = {name: value.detach().double().cpu().requires_grad_() for name, value in trainer.parameters.items()}
     batch = trainer.counts.batch(torch.arange(37, device=trainer.device), trainer.ones, False)
-    gradients, losses = trainer.gradients(batch, np.random.default_rng(5), 1.0)
-    noise = torch.tensor(np.random.default_rng(5).standard_normal((37, 7), dtype=np.float32))
+    gradients, losses = trainer.gradients(batch, 1.0)
+    trainer.draws.start_step(0)
+    noise = trainer.draws.normal(37, 7).cpu()
     loss, expected_losses = dense_loss(dense, trainer.settings, noise)
     loss.backward()
     torch.testing.assert_close(losses.double().cpu(), expected_losses.detach(), rtol=1e-4, atol=1e-5)

@@ -32,15 +32,10 @@ class RealDocuments:
                 rank = int(np.clip(2 * settings.num_topics, 32, 256))
                 chances *= (self.unit.leverages(self.unit.directions(rank, rng)) + 1e-12) ** settings.focus
         self.chances = chances / chances.sum()
-        self._bounds = np.cumsum(self.chances)
+        self.bounds = torch.from_numpy(np.cumsum(self.chances)).to(device)
 
     def batch(self, rows: torch.Tensor) -> Batch:
         return self.counts.batch(rows, self.word_weights, True)
-
-    def draw(self, rng: np.random.Generator, size: int) -> np.ndarray:
-        # Searching in order is several times quicker.
-        rows = np.searchsorted(self._bounds, np.sort(rng.random(size)) * self._bounds[-1], side="right")
-        return rng.permutation(rows)
 
     def mean(self) -> torch.Tensor:
         """The expected real document, (V,)."""

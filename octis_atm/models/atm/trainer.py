@@ -20,15 +20,6 @@ LOSSES = ("wasserstein_distance", "gradient_penalty", "generator_loss")
 _READINGS = 80  # how often in a fit the topics are read from the generator
 
 
-def dirichlet(rng: np.random.Generator, alpha: float, size: int, num_topics: int) -> np.ndarray:
-    """Drawn in log space, since Gamma(α) underflows for a small α."""
-    shape = size, num_topics
-    logs = np.log(rng.standard_gamma(alpha + 1, shape, np.float32) + np.float32(1e-30))
-    logs -= rng.standard_exponential(shape, np.float32) / np.float32(alpha)
-    theta = np.exp(np.maximum(logs - logs.max(axis=1, keepdims=True), -40))  # and never denormal
-    return theta / theta.sum(axis=1, keepdims=True)
-
-
 class ATMTrainer(Trainer):
     WORD_ARRAYS = ("topics", "word_embeddings", "word_votes")
     settings: ATMSettings
@@ -61,38 +52,33 @@ class ATMTrainer(Trainer):
     def same_on_any_threads(self) -> bool:
         return self.settings.critic_layers == 1
 
-    def iterate(self, rng: np.random.Generator) -> Tensor:
+    def iterate(self) -> Tensor:
         """One iteration of the paper's Algorithm 1. Returns LOSSES."""
-        fakes = self.generator(self.draw_theta(rng))
+        fakes = self.generator(self.draw_theta())
         for _ in range(self.settings.critic_steps):
-            real, epsilon = self.draw_real(rng), self.draw_epsilon(rng)
+            real, epsilon = self.draw_real(), self.draw_epsilon()
             gradients, critic_losses = self.critic.gradients(real, fakes.words, epsilon)
             self.critic_adam.step(gradients)
             if self.settings.fakes == "independent":
-                fakes = self.generator(self.draw_theta(rng))
+                fakes = self.generator(self.draw_theta())
         generator_loss, fake_grad = self.critic.judge(fakes.words)
         self.generator_adam.step(self.generator.gradients(fakes, fake_grad))
         return torch.cat([critic_losses, generator_loss[None]])
 
-    def draw_theta(self, rng: np.random.Generator) -> Tensor:
-        size, num_topics = self.settings.batch_size, self.settings.num_topics
-        theta = dirichlet(rng, self.settings.alpha, size, num_topics)
-        if self.settings.fakes == "balanced":
-            # The prior is symmetric, so moving a row's largest share to a chosen topic keeps it.
-            rows, largest = np.arange(size), theta.argmax(axis=1)
-            turns = (self.steps_taken * size + rows) % num_topics
-            theta[rows, turns], theta[rows, largest] = theta[rows, largest], theta[rows, turns]
-        return self.tensor(theta)
+    def draw_theta(self) -> Tensor:
+        s = self.settings
+        return self.draws.dirichlet(s.alpha, s.batch_size, s.num_topics, s.fakes == "balanced")
 
-    def draw_real(self, rng: np.random.Generator) -> Batch:
-        return self.reals.batch(self.tensor(self.reals.draw(rng, self.settings.real_batch_size)))
+    def draw_real(self) -> Batch:
+        return self.reals.batch(self.draws.choices(self.reals.bounds, self.settings.real_batch_size))
 
-    def draw_epsilon(self, rng: np.random.Generator) -> Tensor:
-        return self.tensor(rng.random(self.settings.batch_size, dtype=np.float32))
+    def draw_epsilon(self) -> Tensor:
+        return self.draws.uniform(self.settings.batch_size)
 
     def step(self) -> None:
         self.generator_adam.rate_factor.fill_(1 - self.settings.lr_decay * self.steps_taken / self.total_steps)
-        self.losses[self.steps_taken] = self.iterate(self.rng())
+        self.draws.start_step(self.steps_taken)
+        self.losses[self.steps_taken] = self.iterate()
         interval = max(1, self.total_steps // _READINGS)
         if (self.total_steps - 1 - self.steps_taken) % interval == 0:
             self._take_reading(interval)

@@ -71,7 +71,8 @@ class LEMTrainer(Trainer):
         return likelihood[event]
 
     def step(self) -> None:
-        (sweep, place), rng = divmod(self.steps_taken, self.steps_per_sweep), self.rng()
+        sweep, place = divmod(self.steps_taken, self.steps_per_sweep)
+        rng = np.random.default_rng([self.settings.seed, 1 + self.steps_taken])
         documents = self.order[place * _DOCUMENTS_IN_A_STEP :][:_DOCUMENTS_IN_A_STEP]
         self.likelihood[sweep] += sum(self.resample(document, rng) for document in documents) / len(self.order)
 
