@@ -2,12 +2,13 @@ PYTHON ?= python3
 VENV ?= .venv
 # The release that the tests and benchmarks use. Any torch from 2.10 works.
 TORCH ?= torch==2.13.0
+CORPUS ?= wiki
 
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet
 SOURCES := setup.py $(shell find csrc -type f)
 
-.PHONY: demo test lint install sanitize clean
+.PHONY: demo test lint install sanitize gpu clean
 
 demo: install
 	$(BIN)/python examples/demo.py
@@ -43,6 +44,19 @@ sanitize: install
 		LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" \
 		$(abspath $(BIN))/python -m pytest --capture=sys \
 		$(abspath tests/ops tests/corpus/test_tokens.py tests/metrics/test_measures.py)
+
+# On a GPU machine, with its own $(PYTHON) and no network. docs/operators.md says what it needs.
+GPU_TESTS := -m pytest -q tests/ops tests/models -k "cuda or gpu"
+gpu: export PYTHONPATH := $(CURDIR):$(CURDIR)/build/site:$(PYTHONPATH)
+gpu:
+	$(if $(wildcard wheels/*.whl),$(PYTHON) -m pip install -q --no-index --no-deps -U --target build/site wheels/*.whl)
+	$(PYTHON) setup.py --quiet build_ext --inplace
+	$(PYTHON) -c "import torch; from octis_atm import ops; torch.cuda.init(); ops.select_gpu_kernels('tf32')"
+	$(PYTHON) $(GPU_TESTS)
+	for tool in memcheck racecheck; do PYTORCH_NO_CUDA_MEMORY_CACHING=1 compute-sanitizer --tool $$tool \
+		--error-exitcode 1 --kernel-name kns=octis_atm $(PYTHON) -m pytest -q tests/ops \
+		-k "cuda_kernel_equals or tf32" || exit; done
+	$(PYTHON) benchmarks/gpu.py $(CORPUS)
 
 clean:
 	rm -rf build dist *.egg-info octis_atm/*.so $(VENV)/.installed

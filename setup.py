@@ -1,9 +1,11 @@
-"""Builds the two extension modules. Everything else about the package is in pyproject.toml."""
+"""Builds the extension modules and, with nvcc, the CUDA library. The rest is in pyproject.toml."""
 
 import os
 import platform
+import re
 import shlex
 import shutil
+import subprocess
 import sysconfig
 from glob import glob
 from pathlib import Path
@@ -25,6 +27,24 @@ INSTRUCTION_SETS: dict[str, list[str]] = {"baseline": []}
 if platform.machine() == "x86_64":
     INSTRUCTION_SETS["avx2"] = ["-mavx2", "-mfma"]
     INSTRUCTION_SETS["avx512"] = ["-mavx512f", "-mfma", "-mprefer-vector-width=512"]
+NVCC = None if SANITIZE else shutil.which("nvcc")
+OPERATORS = sorted(glob("csrc/ops/*.cpp"))
+OPERATOR_HEADERS = ["csrc/kernels.h", *glob("csrc/ops/*.h"), *glob("csrc/shared/*")]
+
+
+def cuda_library(nvcc: str) -> Extension:
+    """The same operators on CUDA kernels. It builds beside a CPU-only torch, and is never imported."""
+    plan = subprocess.run([nvcc, "--dryrun", "any.cu"], capture_output=True, text=True).stderr
+    return Extension(
+        "octis_atm._cuda",
+        ["csrc/cuda/runtime.cpp", *OPERATORS],
+        depends=[*OPERATOR_HEADERS, *glob("csrc/cuda/*")],
+        include_dirs=include_paths(),
+        library_dirs=[*library_paths(), *re.findall(r'"-L([^"]+)"', plan)],
+        libraries=["torch_cpu", "cudart_static", "dl", "rt", "pthread"],
+        extra_compile_args=[*FLAGS, TORCH_TARGET, "-DUSE_CUDA"],
+        optional=True,  # an nvcc that is too old must not stop the rest from installing
+    )
 
 
 def require_compiler() -> None:
@@ -37,7 +57,7 @@ def require_compiler() -> None:
 
 
 class BuildWithKernelVariants(BuildExtension):  # type: ignore[misc]
-    """Compiles csrc/cpu/kernels.cpp once for each instruction set."""
+    """Compiles csrc/cpu/kernels.cpp once for each instruction set, and csrc/cuda/kernels.cu by nvcc."""
 
     def run(self) -> None:
         require_compiler()
@@ -54,6 +74,12 @@ class BuildWithKernelVariants(BuildExtension):  # type: ignore[misc]
                     extra_postargs=[*FLAGS, *SANITIZE, *flags, f"-DKERNEL_TABLE={name}_kernels"],
                 )
             ]
+        if extension.name == "octis_atm._cuda":
+            self.mkpath(self.build_temp)
+            extension.extra_objects = [str(Path(self.build_temp, "cuda_kernels.o"))]
+            # Machine code for each major architecture that this nvcc knows, and PTX for later ones.
+            flags = ["-O3", "-std=c++17", "-arch=all-major", "--threads=0", "-Xcompiler=-fPIC,-fvisibility=hidden"]
+            self.spawn([NVCC, *flags, "-c", "csrc/cuda/kernels.cu", "-o", *extension.extra_objects])
         # The modules build in turn, each with its own ninja log, or each would outdate the other.
         shared_temp = self.build_temp
         self.build_temp: str = str(Path(shared_temp, extension.name))
@@ -66,8 +92,8 @@ setup(
     ext_modules=[
         Extension(
             "octis_atm._C",
-            ["csrc/module.cpp", "csrc/cpu/runtime.cpp", *sorted(glob("csrc/ops/*.cpp"))],
-            depends=["csrc/kernels.h", *glob("csrc/cpu/*"), *glob("csrc/shared/*"), *glob("csrc/ops/*.h")],
+            ["csrc/module.cpp", "csrc/cpu/runtime.cpp", *OPERATORS],
+            depends=[*OPERATOR_HEADERS, *glob("csrc/cpu/*")],
             include_dirs=[pybind11.get_include(), *include_paths()],
             library_dirs=library_paths(),
             libraries=["torch_cpu"],
@@ -82,6 +108,7 @@ setup(
             extra_compile_args=[*FLAGS, *SANITIZE],
             extra_link_args=SANITIZE,
         ),
+        *([cuda_library(NVCC)] if NVCC else []),
     ],
     cmdclass={"build_ext": BuildWithKernelVariants},
 )

@@ -40,6 +40,10 @@ def side_by_side(rounds: int, *actions: Callable[[], Any]) -> list[float]:
     return pd.DataFrame([[timed(action)[0] for action in actions] for _ in range(rounds)]).median().tolist()
 
 
+def compare(job: str, ours: float, peer: str, theirs: float, **more) -> Task:
+    return {"Job": job, "Ours, s": ours, "Peer": peer, "Peer, s": theirs, "Ratio": theirs / ours, **more}
+
+
 def markdown(table: pd.DataFrame | list[dict[str, Any]], digits: int = 3) -> str:
     table = pd.DataFrame(table)
 

@@ -8,7 +8,9 @@ import warnings
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import common
 import numpy as np
+import plain_atm
 import torch
 
 import octis_atm
@@ -19,7 +21,7 @@ from octis_atm.models.training import seen_in_training
 from octis_atm.plugin import names
 from octis_atm.plugin.search.runs import scratch_folder
 from octis_atm.progress import silenced
-from octis_atm.settings import ATMSettings
+from octis_atm.settings import ATMSettings, TextSettings
 
 Lists = list[list[str]]
 
@@ -29,6 +31,11 @@ class Fit(NamedTuple):
     seconds: float
     # Topic features of the training and test documents, made only when asked for.
     features: Callable[[], tuple[np.ndarray, np.ndarray]] | None = None
+
+
+@functools.cache
+def encoded(name: str) -> Corpus:
+    return common.corpus(name).encode(TextSettings())[0]
 
 
 def token_lists(corpus: Corpus, counts: Counts | None) -> Lists:
@@ -114,6 +121,37 @@ def octis_model(name: str, corpus: Corpus, topics: int, seed: int) -> Fit:
 def in_scratch_folder() -> Any:
     with scratch_folder(), contextlib.redirect_stdout(io.StringIO()):
         yield
+
+
+def steps(model: Any, corpus: Corpus, count: int) -> Callable[[], None]:
+    """A function that takes `count` training steps, or else one epoch."""
+    trainer = model.trainer(
+        seen_in_training(corpus)[0], model.Settings.parse(model.hyperparameters), torch.device(model.device)
+    )
+
+    def run() -> None:
+        for _ in range(count or trainer.steps_per_epoch):
+            trainer.step()
+            trainer.steps_taken += 1
+
+    return run
+
+
+def plain_iteration(corpus: Corpus, topics: int, device: str) -> Callable[[], None]:
+    counts = octis_atm.ops.SparseCounts.from_matrix(corpus.train)
+    tfidf = octis_atm.ops.tfidf_batch(counts, counts.idf(), torch.arange(counts.num_documents))
+    return plain_atm.make_iteration(tfidf.to(device), topics)
+
+
+def etm_epochs(name: str, topics: int, device: str) -> tuple[Callable[[], None], Callable[[], None]]:
+    """An epoch of our ETM and of OCTIS's, at its sizes. It takes a GPU whenever there is one."""
+    from octis.models.ETM import ETM
+
+    theirs = ETM(topics, num_epochs=0)
+    theirs.set_model(octis_atm.load_dataset(common.data_path(name)), {})
+    theirs.early_stopping = type("Never", (), {"early_stop": False, "__call__": lambda *_: None})()
+    sizes = {"t_hidden_size": 800, "rho_size": 300, "batch_size": 128, "dropout": 0.5, "activation": "relu"}
+    return steps(octis_atm.ETM(topics, 9, device=device, **sizes), encoded(name), 0), lambda: theirs._train_epoch(0)
 
 
 @functools.cache

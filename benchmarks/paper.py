@@ -4,29 +4,21 @@ python benchmarks/paper.py BBC_News
 python benchmarks/paper.py docword.nytimes.txt.gz --reference wikipedia.txt
 """
 
-import functools
 from pathlib import Path
 
 import common
 import numpy as np
 import pandas as pd
-from contenders import ON_COUNTS
+from contenders import ON_COUNTS, encoded
 from matplotlib.figure import Figure
 
-from octis_atm.corpus.counts import Corpus
 from octis_atm.files import write_text
 from octis_atm.metrics.coherence import index_of
 from octis_atm.metrics.measures import PALMETTO, PAPER_MEASURES, diversity
 from octis_atm.report.plots import COLOURS
-from octis_atm.settings import TextSettings
 
 MODELS = ["ATM paper", "ATM", "ETM", "LDA paper priors", "NVDM", "LDA-VAE", "ProdLDA"]
 BEST_SHARES = (50, 70, 90, 100)
-
-
-@functools.cache
-def encoded(name: str) -> Corpus:
-    return common.corpus(name).encode(TextSettings())[0]
 
 
 def train(model: str, topics: int, seed: int, name: str) -> common.Task:

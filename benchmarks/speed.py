@@ -17,10 +17,10 @@ import common
 import contenders
 import numpy as np
 import pandas as pd
-import plain_atm
 import psutil
 import torch
-from common import data_path, side_by_side, timed
+from common import compare, data_path, side_by_side, timed
+from contenders import encoded
 from octis.evaluation_metrics.coherence_metrics import Coherence as OctisCoherence
 from octis.models.ETM import ETM as OctisETM
 from octis.optimization.optimizer import Optimizer
@@ -31,7 +31,6 @@ import octis_atm
 from octis_atm import ATM, ETM, ops
 from octis_atm.metrics import Coherence, Perplexity, TopicQuality
 from octis_atm.metrics.perplexity import halves, perplexity
-from octis_atm.models.training import seen_in_training
 from octis_atm.progress import silenced
 from octis_atm.settings import TextSettings
 
@@ -40,30 +39,8 @@ SIZES = {"BBC_News": 20, "20ng": 50, "wiki": 50}
 COMMAND = [sys.executable, "-m", "octis_atm"]
 
 
-def encoded(name: str):
-    return common.corpus(name).encode(TextSettings())[0]
-
-
-def compare(job: str, ours: float, peer: str, theirs: float, **more) -> common.Task:
-    return {"Job": job, "Ours, s": ours, "Peer": peer, "Peer, s": theirs, "Ratio": theirs / ours, **more}
-
-
 def command(*arguments) -> None:
     subprocess.run([*COMMAND, *map(str, arguments)], check=True, capture_output=True)
-
-
-def steps(model, corpus, count: int):
-    """A function that takes `count` training steps, or else one epoch."""
-    trainer = model.trainer(
-        seen_in_training(corpus)[0], model.Settings.parse(model.hyperparameters), torch.device("cpu")
-    )
-
-    def run() -> None:
-        for _ in range(count or trainer.steps_per_epoch):
-            trainer.step()
-            trainer.steps_taken += 1
-
-    return run
 
 
 def with_peak_memory(action):
@@ -93,11 +70,8 @@ def iteration() -> Rows:
     """Five ATM iterations at the paper's settings, draws included."""
     for name, topics in SIZES.items():
         corpus = encoded(name)
-        counts = ops.SparseCounts.from_matrix(corpus.train)
-        plain = plain_atm.make_iteration(
-            ops.tfidf_batch(counts, counts.idf(), torch.arange(counts.num_documents)), topics
-        )
-        ours = steps(ATM(topics, preset="paper"), corpus, 5)
+        plain = contenders.plain_iteration(corpus, topics, "cpu")
+        ours = contenders.steps(ATM(topics, preset="paper", device="cpu"), corpus, 5)
         for kernels in ops.available_kernels()[2:] if name == "wiki" else [ops.active_kernels()]:
             with ops.using_kernels(kernels):
                 seconds = side_by_side(3, ours, lambda plain=plain: [plain() for _ in range(5)])
@@ -107,13 +81,9 @@ def iteration() -> Rows:
 def etm() -> Rows:
     """An epoch with validation at OCTIS's sizes, and our whole default fit against ten of its epochs."""
     for name, topics in SIZES.items():
-        dataset, theirs = octis_atm.load_dataset(data_path(name)), OctisETM(topics, num_epochs=0)
-        octis_sizes = {"t_hidden_size": 800, "rho_size": 300, "batch_size": 128, "dropout": 0.5, "activation": "relu"}
-        ours = steps(ETM(topics, num_epochs=9, **octis_sizes), encoded(name), 0)
+        dataset = octis_atm.load_dataset(data_path(name))
         with contenders.in_scratch_folder():
-            theirs.set_model(dataset, {})
-            theirs.early_stopping = type("Never", (), {"early_stop": False, "__call__": lambda *_: None})()
-            seconds = side_by_side(3 if name == "BBC_News" else 1, ours, lambda theirs=theirs: theirs._train_epoch(0))
+            seconds = side_by_side(3 if name == "BBC_News" else 1, *contenders.etm_epochs(name, topics, "cpu"))
         yield compare(f"Epoch on {name}", seconds[0], "OCTIS's ETM", seconds[1])
         whole = timed(lambda dataset=dataset, topics=topics: ETM(topics, seed=0).train_model(dataset))[0]
         yield compare(f"Default fit on {name}", whole, "Ten of its epochs", 10 * seconds[1])

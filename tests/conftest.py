@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 import torch
-from corpora import planted, write_folder
+from corpora import needs_gpu, needs_gpu_kernels, planted, write_folder
 from hypothesis import HealthCheck, settings
 
 from octis_atm import ops
@@ -14,8 +14,6 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA GPU")
-
 
 @pytest.fixture(params=ops.available_kernels())
 def kernels(request):
@@ -24,9 +22,12 @@ def kernels(request):
         yield request.param
 
 
-@pytest.fixture(params=["cpu", pytest.param("cuda", marks=needs_gpu)])
+@pytest.fixture(
+    params=["cpu", pytest.param("cuda-twins", marks=needs_gpu), pytest.param("cuda-kernels", marks=needs_gpu_kernels)]
+)
 def device(request):
-    return request.param
+    with ops.using_gpu_kernels("float32" if request.param == "cuda-kernels" else "torch"):
+        yield request.param.partition("-")[0]
 
 
 @pytest.fixture

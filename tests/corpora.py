@@ -6,6 +6,15 @@ import textwrap
 import time
 
 import numpy as np
+import pytest
+import torch
+
+from octis_atm.ops import gpu
+
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA GPU")
+needs_gpu_kernels = pytest.mark.skipif(
+    not (torch.cuda.is_available() and gpu.library()), reason="no GPU or CUDA library"
+)
 
 THEMES = ("ant", "bee", "cat", "dog")
 QUICK = {"atm": {"num_iterations": 40}, "etm": {"num_epochs": 3}, "nvdm": {"num_epochs": 3}, "lem": {"num_sweeps": 2}}

@@ -4,7 +4,8 @@
 struct Stream {
   uint64_t start;
 
-  PORTABLE explicit Stream(DrawKey key) : start(mix(mix(mix(key.seed_and_step[0]) + key.seed_and_step[1]) + key.stream)) {}
+  PORTABLE explicit Stream(DrawKey key)
+      : start(mix(mix(mix(key.seed_and_step[0]) + key.seed_and_step[1]) + key.stream)) {}
 
   // SplitMix64's output function.
   PORTABLE static uint64_t mix(uint64_t x) {

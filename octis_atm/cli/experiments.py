@@ -91,7 +91,7 @@ def info(as_json: bool) -> None:
     import torch
 
     from octis_atm import _C, ops
-    from octis_atm.ops.backend import TWINS
+    from octis_atm.ops.gpu import TWINS, describe_gpu_path
 
     try:
         octis = metadata.version("octis")
@@ -108,7 +108,7 @@ def info(as_json: bool) -> None:
         "compiler": _C.compiler,
         "threads": torch.get_num_threads(),
         "gpus": [torch.cuda.get_device_name(gpu) for gpu in range(torch.cuda.device_count())],
-        "gpu_path": "PyTorch twins" if torch.cuda.is_available() else "no GPU",
+        "gpu_path": describe_gpu_path() if torch.cuda.is_available() else "no GPU",
     }
     if as_json:
         return show_json(facts)

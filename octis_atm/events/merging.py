@@ -26,7 +26,7 @@ def tightest_groups(sums: np.ndarray, count: int) -> np.ndarray:
         others = (groups == np.arange(len(groups))) & (groups != row)
         return np.where(others, lengths[row] + lengths - joined, np.inf)
 
-    loss = np.stack([losses(row) for row in groups])
+    loss = np.stack([losses(row) for row in range(len(sums))])
     for _ in range(len(sums) - count):
         kept, gone = divmod(int(loss.argmin()), len(loss))
         gram[kept] += gram[gone]

@@ -18,8 +18,9 @@ from octis_atm.models.checkpoint import Checkpoint
 from octis_atm.models.devices import resolve_device
 from octis_atm.models.sharing import sharing_cores
 from octis_atm.models.trainer import Arrays, Trainer
-from octis_atm.ops.backend import TWINS, active_kernels
-from octis_atm.progress import progress
+from octis_atm.ops.backend import active_kernels
+from octis_atm.ops.gpu import TWINS, active_gpu_kernels, describe_gpu_path
+from octis_atm.progress import notify, progress
 from octis_atm.settings import ModelSettings
 
 _SMALLER = "reduce the vocabulary (max_words), num_topics, the layer sizes or batch_size"
@@ -105,6 +106,8 @@ def train(
     make_trainer: type[Trainer], corpus: Corpus, settings: ModelSettings, name: str, checkpoint_path: Path | None = None
 ) -> Result:
     device = resolve_device(settings.device)
+    if device.type == "cuda" and active_gpu_kernels() == TWINS:
+        notify(f"Training on {device} with the {describe_gpu_path()}")
     seen, word_counts = seen_in_training(corpus)
     _check_memory(make_trainer.memory_needed(len(seen.vocabulary), settings), device)
     checkpoint = Checkpoint(checkpoint_path, corpus) if checkpoint_path else None

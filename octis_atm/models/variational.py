@@ -12,6 +12,7 @@ from torch import Tensor
 from octis_atm.corpus.counts import Corpus
 from octis_atm.models.adam import Adam
 from octis_atm.models.encoder import Posterior, encode
+from octis_atm.models.replay import Replay
 from octis_atm.models.trainer import Arrays, Trainer, prefixed, to_numpy
 from octis_atm.ops import sparse
 from octis_atm.ops.batch import Batch, SparseCounts
@@ -63,6 +64,10 @@ class VariationalTrainer(Trainer):
         self.best_loss = torch.tensor(self.watched_loss())
         self.best_epoch = torch.tensor(-1)
         self._order: tuple[int, Tensor] | None = None
+        # A step's inputs stay in one place, where a replayed graph finds them.
+        self._rows = torch.empty(settings.batch_size, dtype=torch.int64, device=device)
+        self._kl_weight = torch.zeros((), device=device)
+        self.replay = Replay(device, settings.optimizer == "adam" and not settings.clip)
 
     @abstractmethod
     def default_steps(self, settings: Any) -> int: ...
@@ -117,17 +122,23 @@ class VariationalTrainer(Trainer):
             torch.nn.utils.clip_grad_norm_(self.trained.values(), self.settings.clip)
         self.optimizer.step(*[gradients] if self.settings.optimizer == "adam" else [])
 
+    def _learn_from(self, batch: Batch) -> Tensor:
+        gradients, losses = self.gradients(batch, self._kl_weight)
+        self.update(gradients, batch)
+        return losses
+
     def step(self) -> None:
         epoch, place = divmod(self.steps_taken, self.steps_per_epoch)
         if self._order is None or self._order[0] != epoch:
             shuffler = np.random.default_rng([self.settings.seed, 0, 0, 1 + epoch])
             self._order = epoch, self.tensor(shuffler.permutation(self.num_documents))
         size = self.settings.batch_size
-        batch = self.counts.batch(self._order[1][place * size : (place + 1) * size], self.ones, False)
+        rows = self._order[1][place * size : (place + 1) * size]
+        batch = self.counts.batch(self._rows[: len(rows)].copy_(rows), self.ones, False)
         warmup = self.settings.kl_warmup * self.total_steps
         self.draws.start_step(self.steps_taken)
-        gradients, losses = self.gradients(batch, min(1.0, (self.steps_taken + 1) / max(1.0, warmup)))
-        self.update(gradients, batch)
+        self._kl_weight.fill_(min(1.0, (self.steps_taken + 1) / max(1.0, warmup)))
+        losses = self.replay(functools.partial(self._learn_from, batch), len(rows))
         self.losses[epoch, :2] += losses * (len(batch.rows) / self.epoch_size)
         if place + 1 == self.steps_per_epoch:
             self._end_epoch(epoch, warming_up=self.steps_taken + 1 < warmup)

@@ -9,8 +9,8 @@ from typing import Any, TypeVar, cast
 import torch
 
 from octis_atm import _C  # after torch, whose libraries it links to
+from octis_atm.ops.gpu import TWINS, active_gpu_kernels
 
-TWINS = "torch"
 ENVIRONMENT_VARIABLE = "OCTIS_ATM_KERNELS"
 
 Twin = TypeVar("Twin", bound=Callable[..., None])
@@ -79,7 +79,8 @@ def operator(twin: Twin) -> Twin:
     def call(*arguments: Any) -> None:
         if batch_fields:
             arguments = (*arguments[0], *arguments[1:])
-        (run_twin if _twins_forced else kernel)(*arguments)
+        uses_twin = _twins_forced if arguments[0].is_cpu else active_gpu_kernels() == TWINS
+        (run_twin if uses_twin else kernel)(*arguments)
 
     return cast(Twin, call)
 

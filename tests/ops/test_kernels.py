@@ -3,11 +3,12 @@
 import numpy as np
 import pytest
 import torch
+from corpora import needs_gpu_kernels
 from hypothesis import given
 from hypothesis import strategies as st
 
 from octis_atm import ops
-from octis_atm.ops import dense, sparse
+from octis_atm.ops import dense, draws, sparse
 from octis_atm.ops.batch import Batch
 
 COMPILED = ops.available_kernels()[1:]
@@ -40,6 +41,9 @@ class Maker:
         weights = self.uniform(words) * (self.uniform(words) > 0.2)
         rows = torch.from_numpy(self.rng.integers(9, size=size))
         return ops.SparseCounts.from_matrix(counts).batch(rows, weights, bool(self.rng.integers(2)))
+
+    def key(self):
+        return torch.from_numpy(self.rng.integers([2**63, 10**7])), int(self.rng.integers(9))
 
     def moments(self, *shape):
         return self.normal(*shape), self.normal(*shape), self.uniform(*shape) + 0.01, torch.tensor([3.0, 0.7])
@@ -76,6 +80,14 @@ CASES = {
     sparse.mixture_likelihood_backward: lambda r, v, m, h: (
         *(r.batch(m, v), r.normal(m, h).softmax(1), distributions(r, v, h), r.strided(m), unwritten(v, h)),
     ),
+    draws.draw_uniform: lambda r, v, m, h: (*r.key(), unwritten(v * m)),
+    draws.draw_normal: lambda r, v, m, h: (*r.key(), unwritten(v * m)),
+    draws.draw_choices: lambda r, v, m, h: (
+        *r.key(),
+        (r.uniform(v) + 0.1).double().cumsum(0),
+        torch.full((m * h,), -1),
+    ),
+    draws.draw_dirichlet: lambda r, v, m, h: (*r.key(), 0.1 * (1 + v % 20), bool(v % 2), unwritten(m, h)),
 }
 every_operator = pytest.mark.parametrize("operator", CASES, ids=lambda operator: operator.__name__)
 
@@ -107,6 +119,26 @@ def test_kernel_equals_twin(operator, seed, words, rows, width):
         actual = tensors_after(operator, CASES[operator](Maker(seed), words, rows, width), kernels)
         for pair in zip(actual, expected, strict=True):
             assert_close(*pair)
+
+
+def on_gpu(argument):
+    if isinstance(argument, Batch):
+        return Batch(*map(on_gpu, argument))
+    if not torch.is_tensor(argument):
+        return argument
+    return torch.empty_strided(argument.shape, argument.stride(), dtype=argument.dtype, device="cuda").copy_(argument)
+
+
+@needs_gpu_kernels
+@every_operator
+@given(seed=SEEDS, words=WORDS, rows=SMALL | st.just(1061), width=SMALL)
+def test_cuda_kernel_equals_twin(operator, seed, words, rows, width):
+    arguments = CASES[operator](Maker(seed), words, rows, width)
+    with ops.using_gpu_kernels("float32"):
+        actual, again = (tensors_after(operator, list(map(on_gpu, arguments)), "torch") for _ in range(2))
+    for first, second, expected in zip(actual, again, tensors_after(operator, arguments, "torch"), strict=True):
+        assert_close(first.cpu(), expected)
+        assert torch.equal(first, second)
 
 
 @given(seed=SEEDS, words=WORDS, rows=SMALL, width=SMALL)
@@ -143,7 +175,7 @@ def test_opcheck(operator):
 
 
 @every_operator
-@pytest.mark.parametrize("spoil", [torch.Tensor.double, lambda t: t[None], lambda t: t.to("meta")])
+@pytest.mark.parametrize("spoil", [torch.Tensor.half, lambda t: t[None], lambda t: t.to("meta")])
 def test_a_wrong_tensor_anywhere_raises(operator, spoil):
     arguments = flat(CASES[operator](Maker(2), 97, 5, 17))
     for place in (place for place, argument in enumerate(arguments) if torch.is_tensor(argument)):
@@ -151,7 +183,7 @@ def test_a_wrong_tensor_anywhere_raises(operator, spoil):
             compiled(operator)(*arguments[:place], spoil(arguments[place]), *arguments[place + 1 :])
 
 
-@every_operator
+@pytest.mark.parametrize("operator", [case for case in CASES if case.__module__ != draws.__name__])
 def test_a_short_tensor_anywhere_raises(operator):
     arguments = flat(CASES[operator](Maker(2), 97, 5, 17))
     for place in (place for place, argument in enumerate(arguments) if torch.is_tensor(argument)):
@@ -159,7 +191,7 @@ def test_a_short_tensor_anywhere_raises(operator):
             compiled(operator)(*arguments[:place], arguments[place][:0], *arguments[place + 1 :])
 
 
-@every_operator
+@pytest.mark.parametrize("operator", [case for case in CASES if case is not draws.draw_choices])
 @pytest.mark.parametrize("value", [torch.inf, torch.nan, 3e38, 1e-44])
 def test_extreme_values_stay_in_bounds(operator, value, kernels):
     arguments = CASES[operator](Maker(3), 97, 5, 17)

@@ -12,6 +12,7 @@ from octis_atm.models.atm.generator import Generator
 from octis_atm.models.atm.reals import RealDocuments
 from octis_atm.models.atm.recipe import adapt
 from octis_atm.models.atm.start import spectral_start
+from octis_atm.models.replay import Replay
 from octis_atm.models.trainer import Arrays, Trainer, prefixed, to_numpy
 from octis_atm.ops.batch import Batch
 from octis_atm.settings import ATMSettings
@@ -39,6 +40,7 @@ class ATMTrainer(Trainer):
         self.generator_adam = Adam(
             self.generator.parameters, settings.generator_lr, betas, settings.generator_epsilon, decays=decays
         )
+        self.replay = Replay(device, settings.critic_layers == 1)
         self.total_steps = settings.num_iterations
         self.losses = torch.zeros(self.total_steps, len(LOSSES), device=device)
         self.reading = {name: value.clone() for name, value in self._read_generator().items()}
@@ -78,7 +80,7 @@ class ATMTrainer(Trainer):
     def step(self) -> None:
         self.generator_adam.rate_factor.fill_(1 - self.settings.lr_decay * self.steps_taken / self.total_steps)
         self.draws.start_step(self.steps_taken)
-        self.losses[self.steps_taken] = self.iterate()
+        self.losses[self.steps_taken] = self.replay(self.iterate)
         interval = max(1, self.total_steps // _READINGS)
         if (self.total_steps - 1 - self.steps_taken) % interval == 0:
             self._take_reading(interval)
