@@ -1,6 +1,7 @@
-// Word numbers to a CSR count matrix.
+// Word numbers to a CSR count matrix, or to its column totals alone.
 
 #include <algorithm>
+#include <utility>
 
 #include "arrays.h"
 
@@ -38,8 +39,27 @@ py::tuple count_words(Array<int32_t> ids, Array<int64_t> offsets, Array<int32_t>
   return py::make_tuple(to_array(std::move(indptr)), to_array(std::move(indices)), to_array(std::move(counts)));
 }
 
+// For each word, its tokens and the documents that hold it.
+py::tuple word_frequencies(Array<int32_t> ids, Array<int64_t> offsets, int32_t num_words) {
+  check_tokens(ids, offsets, num_words);
+  const int32_t* words = ids.data();
+  const int64_t* bounds = offsets.data();
+  std::vector<int64_t> totals(num_words), holders(num_words), last_holder(num_words, -1);
+  for (int64_t document = 0; document + 1 < offsets.size(); ++document) {
+    for (int64_t at = bounds[document]; at < bounds[document + 1]; ++at) {
+      ++totals[words[at]];
+      holders[words[at]] += std::exchange(last_holder[words[at]], document) != document;
+    }
+    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+  }
+  return py::make_tuple(to_array(std::move(totals)), to_array(std::move(holders)));
+}
+
 }  // namespace
 
-void bind_counts(py::module_& module) { module.def("count_words", count_words); }
+void bind_counts(py::module_& module) {
+  module.def("count_words", count_words);
+  module.def("word_frequencies", word_frequencies);
+}
 
 }  // namespace octis_atm

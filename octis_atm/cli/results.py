@@ -80,9 +80,11 @@ def export(
     With INPUT, also its documents' topics.
     """
     from octis_atm.models.catalog import load
+    from octis_atm.models.fitted import Fitted
     from octis_atm.report.exports import exports
 
-    files = exports(load(model), read_input(source, values) if source else None, top_words)
+    # Only documents need the model to run, and so torch.
+    files = exports(Fitted.load(model), source and load(model).documents_frame(read_input(source, values)), top_words)
     for name in files:
         check_output(output / name, force, model, source)
     for name in tracked(list(files), "Writing"):

@@ -13,7 +13,12 @@ Counts: TypeAlias = sparse.csr_matrix
 
 # Keeps a document's total, and every gradient that scales with it, well inside float32.
 LARGEST_COUNT = 1e12
-_ENTRIES_AT_ONCE = 1 << 22  # bincount copies its input to 64 bits
+_ENTRIES_AT_ONCE = 1 << 22
+
+
+def in_pieces(size: int) -> list[slice]:
+    """Work on a whole corpus's entries at once would copy them all, and be deaf to Ctrl-C."""
+    return [slice(start, start + _ENTRIES_AT_ONCE) for start in range(0, size, _ENTRIES_AT_ONCE)]
 
 
 def as_counts(matrix: Any) -> Counts:
@@ -41,13 +46,17 @@ def document_frequencies(counts: Counts) -> np.ndarray:
 
 
 def row_totals(counts: Counts) -> np.ndarray:
-    return np.asarray(counts @ np.ones(counts.shape[1], dtype=np.float32))
+    totals = np.zeros(counts.shape[0])
+    for part in in_pieces(counts.nnz):
+        starts = np.clip(counts.indptr, part.start, min(part.stop, counts.nnz)) - part.start
+        rows = np.flatnonzero(np.diff(starts))
+        totals[rows] += np.add.reduceat(counts.data[part], starts[rows], dtype=np.float64)
+    return totals
 
 
 def column_totals(counts: Counts, once_a_document: bool = False) -> np.ndarray:
     totals = np.zeros(counts.shape[1])
-    for start in range(0, counts.nnz, _ENTRIES_AT_ONCE):
-        part = slice(start, start + _ENTRIES_AT_ONCE)
+    for part in in_pieces(counts.nnz):
         totals += np.bincount(counts.indices[part], None if once_a_document else counts.data[part], len(totals))
     return totals
 

@@ -104,6 +104,11 @@ class Tokens:
         indptr, indices, counts = _text.count_words(self.ids, self.offsets, columns)
         return sparse.csr_matrix((counts, indices, indptr), shape=(len(self), len(vocabulary)))
 
+    @cached_property
+    def frequencies(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each word, its tokens and the documents that hold it."""
+        return _text.word_frequencies(self.ids, self.offsets, len(self.words))
+
     def restricted_to(self, vocabulary: Sequence[str]) -> "Tokens":
         ids = self.columns_in(vocabulary)[self.ids]
         dropped_before = np.searchsorted(np.flatnonzero(ids < 0), self.offsets)

@@ -28,8 +28,7 @@ def read_uci(path: Path, encoding: str) -> Documents:
     with open_lines(path, encoding) as lines:
         try:
             num_documents, num_words, num_entries = map(int, itertools.islice(filter(str.strip, lines), 3))
-            entries = np.loadtxt(lines, dtype=np.int32, ndmin=2)
-            rows, columns, counts = entries.T
+            entries = np.loadtxt(lines, dtype="int32, int32, float32", ndmin=1)
         except (InputError, UnicodeError):
             raise
         except ValueError as error:
@@ -41,8 +40,10 @@ def read_uci(path: Path, encoding: str) -> Documents:
             f"{path} announces {num_words:,} words and {num_entries:,} entries, "
             f"but there are {len(vocabulary):,} and {len(entries):,}"
         )
-    if min(rows.min(), columns.min()) < 1 or rows.max() > num_documents or columns.max() > num_words:
+    rows, columns, counts = entries["f0"], entries["f1"], entries["f2"]
+    if not (np.all((rows >= 1) & (rows <= num_documents)) and np.all((columns >= 1) & (columns <= num_words))):
         raise InputError(f"{path} has a document or word number out of range; both count from 1")
-    entries[:, :2] -= 1
-    matrix = sparse.coo_matrix((counts.astype(np.float32), (rows, columns)), shape=(num_documents, num_words))
+    rows -= 1
+    columns -= 1
+    matrix = sparse.coo_matrix((counts, (rows, columns)), shape=(num_documents, num_words))
     return Documents(counts=as_counts(matrix), vocabulary=vocabulary)

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import stopwordsiso
 
-from octis_atm.corpus.counts import Counts, column_totals, document_frequencies
 from octis_atm.corpus.tokens import Tokens
 from octis_atm.errors import InputError
 from octis_atm.settings import TextSettings
@@ -96,27 +95,24 @@ def _is_word(token: str) -> bool:
     return len(token) <= _LONGEST_WORD and any(map(str.isalpha, token))
 
 
-def within_limits(
-    words: list[str], counts: Counts, settings: TextSettings, is_wanted: Callable[[str], bool]
-) -> list[str]:
+def within_limits(tokens: Tokens, settings: TextSettings, is_wanted: Callable[[str], bool]) -> list[str]:
     """In alphabetical order, so that the order of the documents does not matter."""
-    holders, size = document_frequencies(counts), np.count_nonzero(np.diff(counts.indptr))
+    holders, size = tokens.frequencies[1], np.count_nonzero(np.diff(tokens.offsets))
     settings = settings.adapted(
         min_df=1 if size < 50 else 2 if size < 200 else 3 if size < 2000 else 5,
         max_df=1.0 if size < 50 else 0.5,
     )
     in_range = np.flatnonzero((holders >= settings.min_df) & (holders <= settings.max_df * size))
-    ranked = sorted(zip((-holders[in_range]).tolist(), map(words.__getitem__, in_range), strict=True))
+    ranked = sorted(zip((-holders[in_range]).tolist(), map(tokens.words.__getitem__, in_range), strict=True))
     kept = [word for _, word in ranked if is_wanted(word)]
     if not kept:
         raise InputError(
-            f"no word is left in the {counts.shape[0]:,} documents after removing stop words, numbers and words "
+            f"no word is left in the {len(tokens):,} documents after removing stop words, numbers and words "
             f"outside min_df={settings.min_df} and max_df={settings.max_df}"
         )
     return sorted(kept[: settings.max_words])
 
 
 def choose_vocabulary(tokens: Tokens, settings: TextSettings) -> list[str]:
-    counts = tokens.count()
-    stopped = stop_words(settings.stop_words, tokens.words, column_totals(counts))
-    return within_limits(tokens.words, counts, settings, lambda word: word not in stopped and _is_word(word))
+    stopped = stop_words(settings.stop_words, tokens.words, tokens.frequencies[0])
+    return within_limits(tokens, settings, lambda word: word not in stopped and _is_word(word))

@@ -83,8 +83,7 @@ class EventExtractor:
             words = self.articles_.words
             # An event may have only a few articles, and its names occur nowhere else.
             limits = settings.adapted(min_df=1 if len(words) < 50 else 2 if len(words) < 5000 else 5)
-            counts = words.count()
-            self.model.fit(self.articles_, vocabulary=within_limits(words.words, counts, limits, lambda word: True))
+            self.model.fit(self.articles_, vocabulary=within_limits(words, limits, lambda word: True))
             counts, theta, fitted = self.model.count(self.articles_), self.model.document_topics_, self.model.fitted
             if fitted.num_topics > self.num_events:
                 fitted = merge_topics(fitted, counts, theta, self.num_events)

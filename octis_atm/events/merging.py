@@ -8,7 +8,6 @@ from sklearn.feature_extraction.text import TfidfTransformer
 
 from octis_atm.corpus.counts import Counts
 from octis_atm.models.atm.documents import word_votes
-from octis_atm.models.atm.reals import dampened
 from octis_atm.models.fitted import Fitted
 from octis_atm.ops.batch import SparseCounts
 
@@ -44,7 +43,7 @@ def merge_topics(fitted: Fitted, counts: Counts, theta: np.ndarray, count: int) 
     shares = fitted.arrays["topic_shares"] * (groups == np.arange(count)[:, None])
     means = shares / shares.sum(axis=1, keepdims=True)
     arrays = {name: (means @ fitted.arrays[name]).astype(np.float32) for name in ("topics", "topic_embeddings")}
-    weighed = dampened(SparseCounts.from_matrix(counts), fitted.settings["tf_power"])
+    weighed = SparseCounts.from_matrix(counts).raised(fitted.settings["tf_power"])
     arrays["word_votes"] = word_votes(weighed, torch.from_numpy(arrays["topics"].T.copy())).numpy()
     arrays["topic_shares"] = shares.sum(axis=1)
     return replace(fitted, arrays=fitted.arrays | arrays)

@@ -244,21 +244,23 @@ class TopicModel(Views, TransformerMixin, BaseEstimator, ABC):
         )  # fmt: skip
         self._inference = None
         self.__dict__.pop("document_topics_", None)
-        # An estimate first, so that the model is whole if Ctrl-C comes now or has come already.
-        self._record_shares(counts[:: 1 + counts.shape[0] // _DOCUMENTS_FOR_A_QUICK_ESTIMATE])
+        # A sample first, so that the model is whole if Ctrl-C comes now or has come already.
+        stride = 1 + counts.shape[0] // _DOCUMENTS_FOR_A_QUICK_ESTIMATE
+        found = self._record_shares(counts[::stride])
         if result.interrupted:
             raise KeyboardInterrupt
-        self.document_topics_, self.document_lengths_ = self._infer(counts), row_totals(counts)
+        self.document_topics_, self.document_lengths_ = found if stride == 1 else self._record_shares(counts)
         self.num_training_documents_ = corpus.train.shape[0]
-        self._record_shares(counts, self.document_topics_)
         if self.fitted.collapsed:
             message = f"the model collapsed: its topics repeat the same words (diversity {self.fitted.diversity:.2f})"
             warnings.warn(message, TrainingWarning, stacklevel=3)
 
-    def _record_shares(self, counts: Counts, document_topics: np.ndarray | None = None) -> None:
-        theta = self._infer(counts) if document_topics is None else document_topics
-        shares = np.einsum("d,dk->k", row_totals(counts), theta) + 1e-12
+    def _record_shares(self, counts: Counts) -> tuple[np.ndarray, np.ndarray]:
+        """Returns the documents' topics and lengths."""
+        theta, lengths = self._infer(counts), row_totals(counts)
+        shares = np.einsum("d,dk->k", lengths, theta) + 1e-12
         self.fitted.arrays["topic_shares"] = shares / shares.sum()
+        return theta, lengths
 
     def _infer(self, counts: Counts) -> np.ndarray:
         device = resolve_device(self._parse({}).device)

@@ -47,10 +47,8 @@ class UnitDocuments:
     def __init__(self, counts: SparseCounts, word_weights: Tensor) -> None:
         self.counts, self.word_weights = counts, word_weights
         self.all_rows = torch.arange(counts.num_documents, device=word_weights.device)
-        squared = counts._replace(counts=counts.counts.square())
-        norms = self._times(
-            squared, word_weights.square(), self.all_rows, torch.ones_like(word_weights)[:, None]
-        ).sqrt()
+        ones = torch.ones_like(word_weights)[:, None]
+        norms = self._times(counts.raised(2), word_weights.square(), self.all_rows, ones).sqrt()
         self.scales = torch.where(norms > 0, 1 / norms, 0.0)
 
     @staticmethod

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from octis_atm.corpus.counts import as_counts
+from octis_atm.corpus.counts import as_counts, in_pieces
 
 
 class Batch(NamedTuple):
@@ -75,6 +75,16 @@ class SparseCounts(NamedTuple):
         """ln(documents / documents that hold the word), and 0 for a word that none holds."""
         holders = torch.bincount(self.indices, minlength=self.num_words).double()
         return torch.where(holders > 0, torch.log(self.num_documents / holders), 0.0).float()
+
+    def raised(self, power: float) -> "SparseCounts":
+        """Each count to this power."""
+        if power == 1:
+            return self
+        # torch's pow rounds the end of each thread's share differently, and numpy's has no threads.
+        counts, raised = self.counts.cpu().numpy(), np.empty(len(self.counts), np.float32)
+        for piece in in_pieces(len(counts)):
+            raised[piece] = counts[piece] ** np.float32(power)
+        return self._replace(counts=torch.from_numpy(raised).to(self.counts.device))
 
     def batch(self, rows: Tensor, word_weights: Tensor, normalize: bool) -> Batch:
         return Batch(self.indptr, self.indices, self.counts, word_weights, rows, normalize)

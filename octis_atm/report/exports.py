@@ -1,21 +1,17 @@
 """A model's results, as files for other programs."""
 
-import json
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
+from pydantic_core import to_json
 
-from octis_atm.corpus.counts import row_totals
 from octis_atm.errors import InputError
 from octis_atm.files import PathLike, replacing, write_text
 from octis_atm.models.fitted import Fitted
-
-if TYPE_CHECKING:
-    from octis_atm.models.estimator import TopicModel
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".json", ".parquet")
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@]")
@@ -43,6 +39,18 @@ def write_csv(table: pd.DataFrame, file: IO[bytes], separator: str = ",") -> Non
         ]
         options = pyarrow.csv.WriteOptions(include_header=start == 0, delimiter=separator)
         pyarrow.csv.write_csv(pyarrow.table(columns, [inert(str(name)) for name in table.columns]), file, options)
+
+
+def _write_parquet(table: pd.DataFrame, path: Path) -> None:
+    """In pieces, between which Ctrl-C is heard. Proportions never repeat, so a dictionary would be wasted on them."""
+    import pyarrow
+    import pyarrow.parquet
+
+    arrow = pyarrow.Table.from_pandas(table, preserve_index=False)
+    repeating = [str(name) for name, column in table.items() if column.dtype.kind != "f"]
+    with pyarrow.parquet.ParquetWriter(path, arrow.schema, use_dictionary=repeating) as writer:
+        for piece in arrow.to_batches(5 * _ROWS_AT_ONCE):
+            writer.write_batch(piece)
 
 
 def _write_workbook(table: pd.DataFrame, path: Path) -> None:
@@ -78,7 +86,7 @@ def write_table(table: pd.DataFrame, path: PathLike) -> None:
     suffix = Path(path).suffix.lower()
     with replacing(path) as temporary:
         if suffix == ".parquet":
-            table.to_parquet(temporary, index=False)
+            _write_parquet(table, temporary)
         elif suffix == ".xlsx":
             _write_workbook(table, temporary)
         elif suffix in (".jsonl", ".json"):
@@ -125,34 +133,32 @@ def write_word_vectors(fitted: Fitted, path: PathLike) -> None:
     write_text(path, f"{len(seen)} {vectors.shape[1]}\n" + "".join(rows))
 
 
-def pyldavis_input(model: "TopicModel", documents: Any = None) -> dict[str, Any]:
+def pyldavis_input(fitted: Fitted, documents: pd.DataFrame | None) -> dict[str, Any]:
     """The arguments of `pyLDAvis.prepare`.
 
     It uses documents only for the topics' sizes, so without them the corpus stands as one document.
     """
-    word_counts = model.fitted.arrays["word_counts"].astype(np.float64)
-    theta, lengths = model.topic_shares_[None], word_counts.sum(keepdims=True)
+    word_counts = fitted.arrays["word_counts"].astype(np.float64)
+    theta, lengths = fitted.arrays["topic_shares"][None], word_counts.sum(keepdims=True)
     if documents is not None:
-        counts = model.count(documents)
-        theta, lengths = model.transform(counts), row_totals(counts)
+        theta, lengths = documents.iloc[:, -fitted.num_topics :].to_numpy(), documents["words"].to_numpy()
     return {
-        "topic_term_dists": model.components_.tolist(),
+        "topic_term_dists": fitted.topic_words.tolist(),
         "doc_topic_dists": theta.tolist(),
         "doc_lengths": lengths.tolist(),
-        "vocab": model.vocabulary_,
+        "vocab": list(fitted.vocabulary),
         "term_frequency": word_counts.tolist(),
     }
 
 
-def exports(model: "TopicModel", documents: Any = None, top_words: int = 20) -> dict[str, Callable[[Path], None]]:
-    """Each file's name, and the function that writes it."""
-    fitted = model.fitted
+def exports(fitted: Fitted, documents: pd.DataFrame | None, top_words: int) -> dict[str, Callable[[Path], None]]:
+    """Each file's name, and the function that writes it. `documents` is the model's `documents_frame`."""
     files: dict[str, Callable[[Path], None]] = {
         "topics.csv": lambda path: write_table(topics_table(fitted, top_words), path),
         "topic-word-matrix.csv": lambda path: write_table(topic_word_table(fitted), path),
         "word-vectors.txt": lambda path: write_word_vectors(fitted, path),
-        "pyldavis.json": lambda path: write_text(path, json.dumps(pyldavis_input(model, documents))),
+        "pyldavis.json": lambda path: write_text(path, to_json(pyldavis_input(fitted, documents)).decode()),
     }
     if documents is not None:
-        files["document-topics.csv"] = lambda path: write_table(model.documents_frame(documents), path)
+        files["document-topics.csv"] = lambda path: write_table(documents, path)
     return files

@@ -3,7 +3,6 @@
 import torch
 
 from octis_atm.models.atm.documents import document_weights
-from octis_atm.models.atm.reals import dampened
 from octis_atm.models.atm.trainer import ATMTrainer
 from octis_atm.models.estimator import TopicModel
 from octis_atm.models.inference import Inference
@@ -27,6 +26,6 @@ class ATM(TopicModel):
         seen = torch.tensor(arrays["word_counts"] > 0, device=device).float()
 
         def inference(counts: SparseCounts, rows: torch.Tensor) -> torch.Tensor:
-            return document_weights(dampened(counts, settings["tf_power"]).batch(rows, seen, True), votes)
+            return document_weights(counts.raised(settings["tf_power"]).batch(rows, seen, True), votes)
 
         return inference

@@ -19,7 +19,7 @@ class RealDocuments:
         on_device = SparseCounts.from_matrix(counts, device)
         idf = on_device.idf()
         self.word_weights = torch.where(idf > 0, idf**settings.idf_power, float(settings.idf_power == 0))
-        self.counts = dampened(on_device, settings.tf_power)
+        self.counts = on_device.raised(settings.tf_power)
         self.unit = UnitDocuments(self.counts, self.word_weights)
 
         chances = (self.unit.scales[:, 0] > 0).cpu().numpy().astype(np.float64)
@@ -40,11 +40,3 @@ class RealDocuments:
     def mean(self) -> torch.Tensor:
         """The expected real document, (V,)."""
         return word_totals(self.batch(self.unit.all_rows), self.word_weights.new_tensor(self.chances)[:, None])[:, 0]
-
-
-def dampened(counts: SparseCounts, power: float) -> SparseCounts:
-    if power == 1:
-        return counts
-    # torch's pow rounds the end of each thread's share differently, and numpy's has no threads.
-    raised = counts.counts.cpu().numpy() ** np.float32(power)
-    return counts._replace(counts=torch.from_numpy(raised).to(counts.counts.device))

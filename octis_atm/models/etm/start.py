@@ -26,7 +26,7 @@ class CorpusStart:
 
     def __init__(self, counts: SparseCounts, rank: int) -> None:
         self.counts, self.ones = counts, counts.counts.new_ones(counts.num_words)
-        self.unit = UnitDocuments(counts._replace(counts=counts.counts.sqrt()), counts.idf() + 0.01)
+        self.unit = UnitDocuments(counts.raised(0.5), counts.idf() + 0.01)
         lengths = counts.indptr.diff().cpu().numpy().astype(np.float64)
         self.chances = lengths / lengths.sum()
         self.directions = self.unit.directions(rank, np.random.default_rng(0), self.chances)
