@@ -44,6 +44,7 @@ def merge_topics(fitted: Fitted, counts: Counts, theta: np.ndarray, count: int) 
     means = shares / shares.sum(axis=1, keepdims=True)
     arrays = {name: (means @ fitted.arrays[name]).astype(np.float32) for name in ("topics", "topic_embeddings")}
     weighed = SparseCounts.from_matrix(counts).raised(fitted.settings["tf_power"])
-    arrays["word_votes"] = word_votes(weighed, torch.from_numpy(arrays["topics"].T.copy())).numpy()
+    topics = torch.from_numpy(arrays["topics"].T.copy())
+    arrays["word_votes"] = word_votes(weighed, topics, fitted.settings["vote_prior"]).numpy()
     arrays["topic_shares"] = shares.sum(axis=1)
     return replace(fitted, arrays=fitted.arrays | arrays)

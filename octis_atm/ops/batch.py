@@ -71,9 +71,13 @@ class SparseCounts(NamedTuple):
     def num_documents(self) -> int:
         return len(self.indptr) - 1
 
+    def holders(self) -> Tensor:
+        """For each word, the documents that hold it."""
+        return torch.bincount(self.indices, minlength=self.num_words)
+
     def idf(self) -> Tensor:
         """ln(documents / documents that hold the word), and 0 for a word that none holds."""
-        holders = torch.bincount(self.indices, minlength=self.num_words).double()
+        holders = self.holders().double()
         return torch.where(holders > 0, torch.log(self.num_documents / holders), 0.0).float()
 
     def raised(self, power: float) -> "SparseCounts":

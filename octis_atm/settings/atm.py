@@ -65,4 +65,6 @@ class ATMSettings(ModelSettings):
         adaptive=True, paper=0.0, search=(0.3, 10.0, "log"), ge=0, le=1e6)
     averaging: float = setting(
         0.15, "Topics are the generator's, averaged over about this last share of training.", paper=0.0, ge=0, le=1)
+    vote_prior: float = setting(
+        30.0, "A word in this many training documents has half a vote on a document's topics.", ge=0, le=1e6)
 # fmt: on

@@ -19,8 +19,8 @@ _WEIGHT_OF_THE_TOPICS = 1e-3  # decides for a word that the sample missed
 _BACKGROUND_RANK = 0.4
 
 
-def word_votes(counts: SparseCounts, topics: Tensor) -> Tensor:
-    """(V, K), each row summing to 1."""
+def word_votes(counts: SparseCounts, topics: Tensor, prior: float) -> Tensor:
+    """(V, K). A row sums to 1, less for a word that few documents can vouch for."""
     stride = math.ceil(len(counts.indices) / _ENTRIES_THAT_VOTE)
     rows = torch.arange(0, counts.num_documents, stride, device=topics.device)
     batch = counts.batch(rows, topics.new_ones(len(topics)), True)
@@ -30,7 +30,9 @@ def word_votes(counts: SparseCounts, topics: Tensor) -> Tensor:
     )
     # The root keeps a word's lesser uses audible beside its main one.
     votes = (votes / dense.column_sums(votes)).sqrt()
-    return votes / dense.product(votes, votes.new_ones(votes.shape[1], 1))
+    holders = 1 + counts.holders()[:, None]
+    trust = holders / (holders + prior)
+    return votes * trust / dense.product(votes, votes.new_ones(votes.shape[1], 1))
 
 
 def document_weights(batch: Batch, votes: Tensor) -> Tensor:

@@ -114,5 +114,5 @@ class ATMTrainer(Trainer):
     def result(self) -> tuple[Arrays, Arrays]:
         losses = self.losses[: self.steps_taken]
         losses = losses[losses.isfinite().all(1)]
-        votes = word_votes(self.reals.counts, self.reading["topics"])
+        votes = word_votes(self.reals.counts, self.reading["topics"], self.settings.vote_prior)
         return to_numpy(self.reading | {"word_votes": votes}), to_numpy(dict(zip(LOSSES, losses.T, strict=True)))
