@@ -27,10 +27,12 @@ from octis_atm.progress import silenced
 if TYPE_CHECKING:
     import pandas as pd
 
-# Every article matters, however short, and rare names are what tell events apart.
-_FOR_EVENTS = {"sampling": "uniform", "idf_power": 1.8, "generator_lr": 1e-3, "critic_decay": 1.0, "vote_prior": 0.0}
-# Merging mends what a short fit with a narrow critic leaves rough.
-_FOR_EVENTS |= {"num_iterations": 400, "critic_size": 128}
+_FOR_EVENTS = {
+    # Every article matters, however short, and rare names are what tell events apart.
+    **{"sampling": "uniform", "tf_power": 0.5, "idf_power": 1.8, "vote_prior": 0.0, "critic_decay": 1.0},
+    # Merging mends what a short fit with a narrow critic leaves rough.
+    **{"num_iterations": 400, "generator_lr": 1e-3, "critic_size": 128},
+}
 
 
 class EventExtractor:

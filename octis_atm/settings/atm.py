@@ -17,7 +17,8 @@ class ATMSettings(ModelSettings):
         0.01, "Concentration of the Dirichlet prior on a fake document's topics. Auto: 0.5/K, less for titles.",
         adaptive=True, search=(0.001, 0.05, "log"), ge=1e-8, le=1e4)
 
-    tf_power: float = setting(0.5, "A word weighs count^tf_power × IDF^idf_power.", paper=1.0, ge=0, le=1)
+    tf_power: float = setting(
+        0.5, "A word weighs count^tf_power × IDF^idf_power.", adaptive=True, paper=1.0, ge=0, le=1)
     idf_power: float = setting(
         1.5, "Higher gives rarer, more specific topic words.",
         adaptive=True, paper=1.0, search=(1.0, 2.2), ge=0, le=8)
@@ -61,7 +62,7 @@ class ATMSettings(ModelSettings):
     embedding_decay: float = setting(
         2.5, "Decoupled weight decay on the word embeddings.", adaptive=True, paper=0.0, ge=0, le=1e6)
     critic_decay: float = setting(
-        1.0, "Decoupled weight decay on the critic's first layer. Auto: more for fewer documents.",
+        1.0, "Decoupled weight decay on the critic's first layer. Auto: by the number of documents.",
         adaptive=True, paper=0.0, search=(0.3, 10.0, "log"), ge=0, le=1e6)
     averaging: float = setting(
         0.15, "Topics are the generator's, averaged over about this last share of training.", paper=0.0, ge=0, le=1)

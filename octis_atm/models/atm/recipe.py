@@ -11,6 +11,7 @@ _TITLE, _ARTICLE = 8, 30
 _WORDS_IN_A_REAL_BATCH = 60_000
 _ITERATIONS_AT_FULL_DECAY = 800
 _SMALL_CORPUS, _LARGE_CORPUS = 3_000, 15_000
+_SCARCE, _AMPLE = 30, 70  # documents for each topic
 
 
 def adapt(settings: ATMSettings, counts: Counts) -> ATMSettings:
@@ -23,14 +24,19 @@ def adapt(settings: ATMSettings, counts: Counts) -> ATMSettings:
     def by_length(for_titles: float, for_articles: float) -> float:
         return float(np.interp(length, [_TITLE, _ARTICLE], [for_titles, for_articles]))
 
+    def by_evidence(if_scarce: float, if_ample: float) -> float:
+        """With few documents for each topic, a word that is rare and used once is mostly chance."""
+        return float(np.interp(size / topics, [_SCARCE, _AMPLE], [if_scarce, if_ample]))
+
     return settings.adapted(
         alpha=by_length(0.05, 0.5) / topics,
-        idf_power=by_length(1.85, 1.5),
+        tf_power=by_evidence(1.0, 0.5),
+        idf_power=by_evidence(1.0, by_length(1.85, 1.5)),
         focus=by_length(0.25, 0.7),
         # The same total decay over a longer fit, where more would blur the topics.
         embedding_decay=by_length(1.0, 2.5) * min(1.0, _ITERATIONS_AT_FULL_DECAY / settings.num_iterations),
         # Without it the critic learns a small corpus by heart, and topics become single documents.
-        critic_decay=min(5.0, by_length(20_000, 8_000) / size),
+        critic_decay=by_evidence(1.5, min(5.0, by_length(20_000, 8_000) / size)),
         batch_size=whole_vectors(topics, least=64),
         real_batch_size=int(np.clip(_WORDS_IN_A_REAL_BATCH / length, 512, 2048)),
         generator_size=whole_vectors(1.5 * topics, least=96),
