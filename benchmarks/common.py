@@ -5,6 +5,8 @@ import functools
 import json
 import multiprocessing
 import os
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -17,6 +19,7 @@ from octis_atm.corpus.reading import read
 from octis_atm.files import write_text
 
 Task = dict[str, Any]
+COMMAND = [sys.executable, "-m", "octis_atm"]
 
 
 def data_path(name: str) -> Path:
@@ -27,6 +30,10 @@ def data_path(name: str) -> Path:
 @functools.cache
 def corpus(name: str) -> Documents:
     return read(data_path(name))
+
+
+def command(*arguments: object) -> Callable[[], Any]:
+    return lambda: subprocess.run([*COMMAND, *map(str, arguments)], check=True, capture_output=True)
 
 
 def timed(action: Callable[[], Any]) -> tuple[float, Any]:

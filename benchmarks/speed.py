@@ -19,7 +19,7 @@ import numpy as np
 import pandas as pd
 import psutil
 import torch
-from common import compare, data_path, side_by_side, timed
+from common import COMMAND, command, compare, data_path, side_by_side, timed
 from contenders import encoded
 from octis.evaluation_metrics.coherence_metrics import Coherence as OctisCoherence
 from octis.models.ETM import ETM as OctisETM
@@ -36,11 +36,6 @@ from octis_atm.settings import TextSettings
 
 Rows = Iterator[common.Task]
 SIZES = {"BBC_News": 20, "20ng": 50, "wiki": 50}
-COMMAND = [sys.executable, "-m", "octis_atm"]
-
-
-def command(*arguments) -> None:
-    subprocess.run([*COMMAND, *map(str, arguments)], check=True, capture_output=True)
 
 
 def with_peak_memory(action):
@@ -130,7 +125,7 @@ def run_search(trials: int, **config) -> tuple[float, pd.DataFrame]:
         Path(folder, "config.json").write_text(
             json.dumps(config | {"hyperparameters": {"num_topics": 20}, "output": "."})
         )
-        seconds = timed(lambda: command("search", Path(folder, "config.json")))[0]
+        seconds = timed(command("search", Path(folder, "config.json")))[0]
         return seconds, pd.read_csv(Path(folder, "trials.csv"))
 
 
@@ -195,40 +190,6 @@ def text() -> Rows:
             yield compare(f"{model.kind.upper()} transform of {len(documents):,}", ours, "tomotopy", theirs)
 
 
-def interfaces() -> Rows:
-    """Seconds for each feature through each interface, on a small and a large input of raw text."""
-    from gensim.test.utils import datapath
-
-    inputs = {
-        "300 stories, K=10": (datapath("lee_background.cor"), 10),
-        "21,578 stories, K=50": (data_path("reuters_raw/reuters.jsonl").absolute(), 50),
-    }
-    columns = {}
-    for title, (path, k) in inputs.items():
-        with contenders.in_scratch_folder():
-            jobs = {
-                "CLI --help": ["--help"],
-                "CLI report, from text": ["report", path, "-k", k, "--save-model", "m"],
-                "CLI fit --model etm": ["fit", path, "-k", k, "--model", "etm"],
-                "CLI topics": ["topics", "m"],
-                "CLI transform": ["transform", "m", path, "-o", "t.csv"],
-                "CLI evaluate": ["evaluate", "m", path],
-                "CLI export": ["export", "m", "-o", "e"],
-                "CLI prepare": ["prepare", path, "-o", "set", "--validation", 0, "--test", 0],
-            }
-            seconds = {
-                job: timed(lambda arguments=arguments: command(*arguments))[0] for job, arguments in jobs.items()
-            }
-            seconds["Python read"], texts = timed(lambda path=path: list(octis_atm.read(path)))
-            seconds["Python ATM.fit"], model = timed(lambda k=k, texts=texts: ATM(k).fit(texts))
-            seconds["Python transform"] = timed(lambda model=model, texts=texts: model.transform(texts))[0]
-            seconds["Python write_report"] = timed(lambda m=model, t=texts: octis_atm.write_report("r.html", m, t))[0]
-            dataset = octis_atm.load_dataset("set")
-            seconds["OCTIS ATM.train_model"] = timed(lambda k=k, dataset=dataset: ATM(k).train_model(dataset))[0]
-        columns[title] = seconds
-    yield from pd.DataFrame(columns).rename_axis("Job").reset_index().to_dict("records")
-
-
 def contention() -> Rows:
     """Whole fit commands on the same cores."""
     arguments = [*COMMAND, "fit", str(data_path("20ng")), "-k", "50", "-q"]
@@ -241,10 +202,7 @@ def contention() -> Rows:
     yield {"One fit, s": one, "Two at once, s": two, "Ratio": two / one}
 
 
-SECTIONS = {
-    s.__name__: s
-    for s in (fit, iteration, etm, etm_perplexity, coherence, search, overhead, text, interfaces, contention)
-}
+SECTIONS = {s.__name__: s for s in (fit, iteration, etm, etm_perplexity, coherence, search, overhead, text, contention)}
 
 if __name__ == "__main__":
     os.environ["OCTIS_ATM_DATA"] = str(Path(os.environ.get("OCTIS_ATM_DATA", ".")).absolute())
