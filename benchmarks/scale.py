@@ -5,6 +5,7 @@ python benchmarks/scale.py million
 """
 
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -47,13 +48,33 @@ def fit(text: Path, model: str, topics: int, words: int) -> common.Task:
     return measured("-m", "octis_atm", "fit", text, *options)
 
 
+def million_documents(folder: Path) -> Path:
+    if not (text := folder / "million.txt").exists():
+        generate(text, 1_000_000, 50_000)
+    return text
+
+
 def million(folder: Path) -> Iterator[common.Task]:
     """A million documents, 100 million tokens and 50,000 words, with K=50."""
-    generate(text := folder / "text.txt", 1_000_000, 50_000)
+    text = million_documents(folder)
     for model in ("atm", "etm"):
         yield {"Job": f"{model} fit", **fit(text, model, 50, 50_000)}
         arguments = ["transform", f"{text}.model", text, "-o", folder / "topics.parquet", "-fq"]
         yield {"Job": f"{model} transform", **measured("-m", "octis_atm", *arguments)}
+
+
+def interrupts(folder: Path) -> Iterator[common.Task]:
+    """Ctrl-C at several moments in the fit of a million documents, and the seconds until the command has ended."""
+    text = million_documents(folder)
+    for model, moments in ("atm", (3, 7, 9, 11, 13, 20)), ("etm", (12, 20)):
+        for moment in moments:
+            (saved := folder / "stopped.model").unlink(missing_ok=True)
+            arguments = ["fit", text, "--model", model, "-k", 50, "--max-words", 50_000, "-o", saved, "-q"]
+            process = subprocess.Popen([*common.COMMAND, *map(str, arguments)], stdout=subprocess.DEVNULL)
+            time.sleep(moment)
+            process.send_signal(signal.SIGINT)
+            seconds, status = common.timed(process.wait)
+            yield {"Model": model, "At second": moment, "Seconds": seconds, "Status": status, "Saved": saved.exists()}
 
 
 def tenfold(folder: Path) -> Iterator[common.Task]:
@@ -99,26 +120,23 @@ def draws(folder: Path) -> Iterator[common.Task]:
     """200 draws from each default search space, half on titles and half on articles, at full length of training."""
     from skopt import Space
 
-    corpora = [list(common.corpus(name).words)[:120] for name in ("M10", "BBC_News")]
-    for model in (octis_atm.ATM, octis_atm.ETM):
+    corpora = [list(common.corpus(name))[:size] for name, size in (("M10", 500), ("BBC_News", 120))]
+    for model in (octis_atm.ATM, octis_atm.ETM, octis_atm.NVDM, octis_atm.LEM):
         space, bad, warned = model.search_space(), 0, 0
         for draw, values in enumerate(Space(list(space.values())).rvs(200, random_state=0)):
-            small = {"real_batch_size": 128, "generator_size": 32, "critic_size": 32} if model is octis_atm.ATM else {}
             with warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always", octis_atm.TrainingWarning)
                 drawn = dict(zip(space, values, strict=True))
-                fitted = model(10, seed=draw, progress=False, max_words=500, **drawn, **small).fit(
-                    list(map(" ".join, corpora[draw % 2]))
-                )
+                fitted = model(10, seed=draw, progress=False, max_words=500, **drawn).fit(corpora[draw % 2])
             bad += not (np.isfinite(fitted.components_).all() and np.isfinite(fitted.document_topics_).all())
             warned += any(warning.category is octis_atm.TrainingWarning for warning in caught)
         yield {"Model": model.kind, "Draws": 200, "Not finite": bad, "Diverged or collapsed": warned}
 
 
-SECTIONS = {section.__name__: section for section in (million, tenfold, stop_words, draws)}
+SECTIONS = {section.__name__: section for section in (million, interrupts, tenfold, stop_words, draws)}
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or SECTIONS:
-        with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in sys.argv[1:] or SECTIONS:
             table = common.markdown(list(SECTIONS[name](Path(scratch))), 2)
-        print(f"## {name}\n\n{SECTIONS[name].__doc__}\n\n{table}", flush=True)
+            print(f"## {name}\n\n{SECTIONS[name].__doc__}\n\n{table}", flush=True)

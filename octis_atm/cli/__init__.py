@@ -83,7 +83,7 @@ def main(arguments: list[str] | None = None) -> int:
 
 def run() -> None:
     """The program. Importing torch makes millions of objects that never die, so collecting is put off."""
-    gc.set_threshold(200_000)
+    gc.set_threshold(2_000_000)
     status = main()
     gc.freeze()
     sys.exit(status)

@@ -9,4 +9,6 @@ class LEMSettings(ModelSettings):
     event_prior: float = setting(
         1.0, "Dirichlet prior on the events' sizes.", search=(0.01, 10.0, "log"), ge=1e-8, le=1e6
     )
-    word_prior: float = setting(0.1, "Dirichlet prior on an event's words.", search=(0.01, 1.0, "log"), ge=1e-8, le=1e6)
+    word_prior: float = setting(
+        0.002, "Dirichlet prior on an event's words.", search=(0.001, 1.0, "log"), ge=1e-8, le=1e6
+    )

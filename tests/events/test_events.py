@@ -1,3 +1,4 @@
+import itertools
 import json
 import sys
 from pathlib import Path
@@ -9,6 +10,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from octis_atm import EventExtractor, InputError
 from octis_atm.events import tagging
+from octis_atm.events.merging import tightest_groups
 from octis_atm.events.words import tagged_words
 
 # One is three times the size of the others, and "Jordan" is both a place and a person.
@@ -109,3 +111,15 @@ def test_raw_news_in_events_out(spacy_pipeline):
 def test_a_missing_pipeline_gets_its_command(spacy_pipeline):
     with pytest.raises(InputError, match="python -m spacy download xx_none_sm"):
         EventExtractor(pipeline="xx_none_sm").fit(STORIES)
+
+
+@pytest.mark.parametrize("count", [1, 3, 7, 12])
+def test_merging_loses_the_least_cohesion_each_time(count):
+    sums = np.random.default_rng(count).random((12, 5)) ** 4
+    groups = [[row] for row in range(12)]
+    length = lambda rows: np.linalg.norm(sums[rows].sum(axis=0))  # noqa: E731
+    while len(groups) > count:
+        a, b = min(itertools.combinations(groups, 2), key=lambda p: length(p[0]) + length(p[1]) - length(p[0] + p[1]))
+        groups = [group for group in groups if group not in (a, b)] + [a + b]
+    found = tightest_groups(sums, count)
+    assert sorted(np.flatnonzero(found == group).tolist() for group in range(count)) == sorted(map(sorted, groups))

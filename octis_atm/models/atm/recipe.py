@@ -38,7 +38,7 @@ def adapt(settings: ATMSettings, counts: Counts) -> ATMSettings:
         # Without it the critic learns a small corpus by heart, and topics become single documents.
         critic_decay=by_evidence(1.5, min(5.0, by_length(20_000, 8_000) / size)),
         batch_size=whole_vectors(topics, least=64),
-        real_batch_size=int(np.clip(_WORDS_IN_A_REAL_BATCH / length, 512, 2048)),
+        real_batch_size=int(np.clip(min(size, _WORDS_IN_A_REAL_BATCH / length), 512, 2048)),
         generator_size=whole_vectors(1.5 * topics, least=96),
         critic_size=whole_vectors(1.5 * topics, least=128),
     )

@@ -37,28 +37,25 @@ class Range(Section):
         return self
 
 
-class MetricChoice(BaseModel):
-    """A name, and the metric's arguments beside it."""
+class _Choice(BaseModel):
+    """One declared field with any options beside it, or that field's value alone."""
 
     model_config = ConfigDict(extra="allow")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_value(cls, value: Any) -> Any:
+        return dict.fromkeys(cls.model_fields, value) if isinstance(value, str) else value
+
+
+class MetricChoice(_Choice):
     name: str
 
-    @model_validator(mode="before")
-    @classmethod
-    def _from_name(cls, value: Any) -> Any:
-        return {"name": value} if isinstance(value, str) else value
 
+class DatasetChoice(_Choice):
+    """The options are for reading and preprocessing raw text."""
 
-class DatasetChoice(BaseModel):
-    """A path, and beside it any options for reading and preprocessing raw text."""
-
-    model_config = ConfigDict(extra="allow")
     path: str
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_path(cls, value: Any) -> Any:
-        return {"path": value} if isinstance(value, str) else value
 
     @model_validator(mode="after")
     def _check_options(self) -> "DatasetChoice":
