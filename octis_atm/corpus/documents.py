@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from octis_atm.corpus.counts import Corpus, Counts, as_counts
+from octis_atm.corpus.markup import without_markup
 from octis_atm.corpus.tokens import Tokens, Vocabulary, as_strings, fold, is_missing
 from octis_atm.corpus.vocabulary import choose_vocabulary
 from octis_atm.errors import InputError
@@ -110,7 +111,7 @@ class Documents:
             raise InputError("the model was fitted on counts without a vocabulary, so it needs counts")
         if self.texts is None or tokens == "words":
             return self.words.count(vocabulary)
-        pieces = Tokens.from_lists(text.split() for text in self)
+        pieces = Tokens.from_lists(without_markup(text).split() for text in self)
         return as_counts(pieces.count() @ _match_pieces(pieces.words, vocabulary))
 
     def _align_columns(self, vocabulary: Vocabulary) -> Counts:

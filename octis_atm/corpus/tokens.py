@@ -10,6 +10,7 @@ from scipy import sparse
 
 from octis_atm import _text
 from octis_atm.corpus.counts import Counts, fingerprint
+from octis_atm.corpus.markup import without_markup
 from octis_atm.errors import InputError
 from octis_atm.progress import tracked
 
@@ -72,8 +73,8 @@ class Tokens:
 
     @classmethod
     def from_texts(cls, texts: Iterable[str]) -> "Tokens":
-        """Case-folded words. Scripts without spaces give pairs of characters; URLs give nothing."""
-        folded = map(fold, as_strings(tracked(texts, "Reading", _DOCUMENTS_PER_REPORT)))
+        """Case-folded words. Scripts without spaces give pairs of characters; URLs and HTML tags give nothing."""
+        folded = map(fold, map(without_markup, as_strings(tracked(texts, "Reading", _DOCUMENTS_PER_REPORT))))
         try:
             return cls(*_text.number_words(folded, _classify))
         except UnicodeEncodeError as error:

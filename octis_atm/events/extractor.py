@@ -11,6 +11,7 @@ import torch
 
 from octis_atm.corpus.counts import document_frequencies
 from octis_atm.corpus.documents import Documents
+from octis_atm.corpus.markup import without_markup
 from octis_atm.corpus.reading import as_documents
 from octis_atm.corpus.vocabulary import within_limits
 from octis_atm.corpus.word_sets import NAME_PART, PREFIXES, word_set
@@ -70,7 +71,7 @@ class EventExtractor:
         tags = given_tags(documents)
         if tags is None:
             cache = default_cache() if self.cache is True else Path(self.cache).expanduser() if self.cache else None
-            texts = list(map(_with_title, documents.titles or [""] * len(documents), documents))
+            texts = list(map(without_markup, map(_with_title, documents.titles or [""] * len(documents), documents)))
             tags = tag(texts, self.pipeline, cache, torch.get_num_threads())
         return Documents(
             tokens=tagged_words(tags), ids=documents.ids, labels=documents.labels, titles=_titles(documents)

@@ -86,3 +86,16 @@ def test_frequency_limits():
     texts = ["apple pear plum", "apple pear", "apple fig", "apple fig", "fig"]
     assert vocabulary(texts, min_df=2, max_df=0.7) == ["fig", "pear"]
     assert vocabulary(texts, max_words=2) == ["apple", "fig"]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('Good<br /><BR>film <a href="x.html" class=link>here</a></p>', "good film here"),
+        ("Caf&eacute;&nbsp;&amp; bar&#39;s &#x54;ea", "café bar s tea"),
+        ("<Standard Oil Co> and <A B Electrolux> rose", "standard oil co and a b electrolux rose"),
+        ("if a<b and c>d, R&D; &lt;br&gt; &notation", "if a b and c d r d br notation"),
+    ],
+)
+def test_markup_is_not_words_and_other_brackets_are(text, words):
+    assert list(Tokens.from_texts([text])) == [words.split()]
