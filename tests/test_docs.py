@@ -58,7 +58,7 @@ def test_the_search_example_is_killed_and_resumes(data):
     assert float(re.search(r"Resumed to 6 trials; the best quality is (.*)\.", printed)[1]) > 0.15
 
 
-@pytest.mark.parametrize("config", ROOT.glob("examples/*.yaml"), ids=lambda path: path.name)
+@pytest.mark.parametrize("config", sorted(ROOT.glob("examples/*.yaml")), ids=lambda path: path.name)
 def test_an_example_config_is_sound(config, folder, cli):
     Path("BBC_News").symlink_to(folder)
     assert cli("search", config, "--check")[0] == 0

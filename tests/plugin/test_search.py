@@ -1,4 +1,5 @@
 import contextlib
+import functools
 import json
 import os
 import re
@@ -7,6 +8,7 @@ import socket
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -14,6 +16,8 @@ import psutil
 import pytest
 import yaml
 from corpora import python, wait_until
+
+from octis_atm.plugin.search import pools
 
 pytest.importorskip("octis")
 
@@ -95,6 +99,18 @@ def test_killing_a_worker_or_the_search_changes_nothing(cli, write):
     assert cli("search", "search.yaml")[0] == cli("search", "search.yaml", "-o", "whole")[0] == 0
     pd.testing.assert_frame_equal(trials(), trials("whole"))
     assert Path("out/best.model").read_bytes() == Path("whole/best.model").read_bytes()
+
+
+def test_a_worker_that_dies_before_it_has_read_its_job_counts_as_a_death(monkeypatch):
+    class Fatal(functools.partial):
+        def __reduce__(self):
+            return os._exit, (1,)
+
+    monkeypatch.setattr(pools, "_start_worker", Fatal(print))
+    job = SimpleNamespace(fixed={"device": "cpu"}, more_than_a_pipe_holds=bytes(1 << 22))
+    with contextlib.closing(pools.LocalPool(job, 1, 1)) as pool:
+        for _ in range(2):
+            assert isinstance(pool.submit({}, 0).exception(60), pool.deaths)
 
 
 def test_a_failed_trial_is_recorded_and_the_search_goes_on(cli, write):

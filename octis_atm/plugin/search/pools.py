@@ -84,6 +84,10 @@ class LocalPool:
         except BrokenProcessPool:
             self._executors.pop(worker).shutdown()
             return self.submit(hyperparameters, repeat)
+        except BrokenPipeError:
+            self._executors.pop(worker).shutdown()
+            self._latest[worker] = Future()
+            self._latest[worker].set_exception(BrokenProcessPool("it ended while it was starting"))
         return self._latest[worker]
 
     def close(self) -> None:
