@@ -201,7 +201,6 @@ ABLATIONS: dict[str, dict[str, Any]] = {
     "no focus": {"focus": 0},
     "independent fakes": {"fakes": "independent"},
     "constant rate, last topics": {"lr_decay": 0, "averaging": 0},
-    "no embedding decay": {"embedding_decay": 0},
     "no critic decay": {"critic_decay": 0},
     "narrow critic": {"critic_size": 64},
 }

@@ -42,10 +42,11 @@ def example(name, *arguments):
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
-def test_the_demo_finds_the_bushfires():
+def test_the_demo_finds_the_main_stories():
     topics = example("demo.py").splitlines()
     assert len(topics) == 10
-    assert any({"fire", "firefighters"} <= set(line.split()) for line in topics)
+    for story in ({"palestinian", "israeli"}, {"bin", "laden"}, {"qantas", "workers"}):
+        assert any(story <= set(line.split()) for line in topics)
 
 
 def test_the_pipeline_example():

@@ -208,8 +208,9 @@ class TopicModel(Views, TransformerMixin, BaseEstimator, ABC):
     def from_fitted(cls: type[Model], fitted: Fitted) -> Model:
         if fitted.kind != cls.kind:
             raise InputError(f"the model is an {fitted.kind.upper()}, not an {cls.kind.upper()}")
-        # The device belongs to the machine, not to the model.
-        model = cls(**fitted.hyperparameters | {"device": "auto"})
+        # The device belongs to the machine, not to the model. Another release's settings stay in `settings_`.
+        known = cls().get_params().keys() - {"device"}
+        model = cls(**{name: value for name, value in fitted.hyperparameters.items() if name in known})
         model._fitted = fitted
         return model
 

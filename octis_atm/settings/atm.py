@@ -59,8 +59,6 @@ class ATMSettings(ModelSettings):
     beta1: float = setting(0.5, "Adam's first decay rate.", paper=0.0, ge=0, lt=1)
     beta2: float = setting(0.999, "Adam's second decay rate.", paper=0.9, ge=0, lt=1)
     generator_epsilon: float = setting(5e-7, "Adam's epsilon in the generator.", paper=1e-8, ge=1e-20, le=1)
-    embedding_decay: float = setting(
-        2.5, "Decoupled weight decay on the word embeddings.", adaptive=True, paper=0.0, ge=0, le=1e6)
     critic_decay: float = setting(
         1.0, "Decoupled weight decay on the critic's first layer. Auto: by the number of documents.",
         adaptive=True, paper=0.0, search=(0.3, 10.0, "log"), ge=0, le=1e6)

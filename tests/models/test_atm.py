@@ -132,7 +132,7 @@ def test_the_paper_preset_is_as_published(documents):
     used = ATM(num_topics=5, preset="paper", num_iterations=1).fit(documents).settings_
     published = {"gradient_penalty": 10, "batch_size": 512, "real_batch_size": 512, "critic_steps": 5, "alpha": 0.1}
     published |= {"generator_lr": 1e-4, "critic_lr": 1e-4, "beta1": 0, "beta2": 0.9, "generator_size": 100}
-    published |= {"critic_size": 100, "leak": 0.2, "averaging": 0, "embedding_decay": 0, "lr_decay": 0}
+    published |= {"critic_size": 100, "leak": 0.2, "averaging": 0, "critic_decay": 0, "lr_decay": 0}
     assert {name: used[name] for name in published} == published
     assert ATMSettings.parse({"preset": "paper"}).num_iterations == 5000
 

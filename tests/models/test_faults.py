@@ -129,7 +129,7 @@ def test_other_files_are_refused(monkeypatch):
 
 def test_a_collapsed_model_says_so(documents):
     with pytest.warns(TrainingWarning, match="collapsed"):
-        ATM(6, seed=0, num_iterations=30, embedding_decay=2000).fit(documents)
+        ATM(6, seed=0, num_iterations=1).fit(documents)
 
 
 def test_atm_divergence_keeps_a_sound_state(documents):

@@ -34,12 +34,9 @@ class ATMTrainer(Trainer):
         if settings.start == "spectral":
             spectral_start(self.generator, self.critic, self.reals, rng)
 
-        betas = settings.beta1, settings.beta2
-        decays = {"embeddings": settings.embedding_decay, "0.weight": settings.critic_decay}
+        betas, decays = (settings.beta1, settings.beta2), {"0.weight": settings.critic_decay}
         self.critic_adam = Adam(self.critic.parameters, settings.critic_lr, betas, decays=decays)
-        self.generator_adam = Adam(
-            self.generator.parameters, settings.generator_lr, betas, settings.generator_epsilon, decays=decays
-        )
+        self.generator_adam = Adam(self.generator.parameters, settings.generator_lr, betas, settings.generator_epsilon)
         self.replay = Replay(device, settings.critic_layers == 1)
         self.total_steps = settings.num_iterations
         self.losses = torch.zeros(self.total_steps, len(LOSSES), device=device)
