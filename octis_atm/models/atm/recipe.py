@@ -31,7 +31,7 @@ def adapt(settings: ATMSettings, counts: Counts) -> ATMSettings:
         alpha=by_length(0.05, 0.5) / topics,
         tf_power=by_evidence(1.0, 0.5),
         idf_power=by_evidence(1.0, by_length(1.85, 1.5)),
-        focus=by_evidence(0.2, by_length(0.25, 0.7)),
+        focus=by_evidence(0.5, by_length(0.25, 0.7)),
         # Without it the critic learns a small corpus by heart, and topics become single documents.
         critic_decay=by_evidence(1.5, min(5.0, by_length(20_000, 8_000) / size)),
         batch_size=whole_vectors(topics, least=64),
