@@ -24,7 +24,6 @@ from contenders import encoded
 from octis.evaluation_metrics.coherence_metrics import Coherence as OctisCoherence
 from octis.models.ETM import ETM as OctisETM
 from octis.optimization.optimizer import Optimizer
-from sklearn.feature_extraction.text import CountVectorizer
 from skopt.space import Categorical, Real
 
 import octis_atm
@@ -32,7 +31,6 @@ from octis_atm import ATM, ETM, ops
 from octis_atm.metrics import Coherence, Perplexity, TopicQuality
 from octis_atm.metrics.perplexity import halves, perplexity
 from octis_atm.progress import silenced
-from octis_atm.settings import TextSettings
 
 Rows = Iterator[common.Task]
 SIZES = {"BBC_News": 20, "20ng": 50, "wiki": 50}
@@ -167,29 +165,6 @@ def overhead() -> Rows:
         }
 
 
-def text() -> Rows:
-    """On reuters_raw's 21,578 stories."""
-    texts = list(octis_atm.read(data_path("reuters_raw/reuters.jsonl")))
-    vectorizer = CountVectorizer(stop_words="english", min_df=5, max_df=0.5)
-    seconds = side_by_side(
-        3, lambda: octis_atm.Documents(texts).encode(TextSettings()), lambda: vectorizer.fit_transform(texts)
-    )
-    yield compare("Raw text to counts", seconds[0], "CountVectorizer", seconds[1])
-
-    import tomotopy
-
-    corpus = octis_atm.Documents(texts).encode(TextSettings())[0]
-    lists, lda = list(filter(None, contenders.token_lists(corpus, corpus.train))), tomotopy.LDAModel(k=50, seed=0)
-    for words in lists:
-        lda.add_doc(words)
-    lda.train(20, workers=1)
-    for documents in (lists, lists[:1]):
-        theirs = timed(lambda d=documents: lda.infer(list(map(lda.make_doc, d)), workers=torch.get_num_threads()))[0]
-        for model in (ATM(50, num_iterations=20).fit(lists), ETM(50, 1).fit(lists)):
-            (ours,) = side_by_side(3, lambda model=model, documents=documents: model.transform(documents))
-            yield compare(f"{model.kind.upper()} transform of {len(documents):,}", ours, "tomotopy", theirs)
-
-
 def contention() -> Rows:
     """Whole fit commands on the same cores."""
     arguments = [*COMMAND, "fit", str(data_path("20ng")), "-k", "50", "-q"]
@@ -202,7 +177,7 @@ def contention() -> Rows:
     yield {"One fit, s": one, "Two at once, s": two, "Ratio": two / one}
 
 
-SECTIONS = {s.__name__: s for s in (fit, iteration, etm, etm_perplexity, coherence, search, overhead, text, contention)}
+SECTIONS = {s.__name__: s for s in (fit, iteration, etm, etm_perplexity, coherence, search, overhead, contention)}
 
 if __name__ == "__main__":
     os.environ["OCTIS_ATM_DATA"] = str(Path(os.environ.get("OCTIS_ATM_DATA", ".")).absolute())

@@ -13,7 +13,7 @@ import octis_atm
 stories = list(octis_atm.read(datapath("lee_background.cor")))
 features = make_pipeline(octis_atm.ATM(num_topics=10, seed=0), Normalizer())
 neighbours = NearestNeighbors(n_neighbors=1).fit(features.fit_transform(stories))
-query = ["Strong winds are pushing a bushfire towards Sydney, firefighters warn."]
+query = ["Unions warn of a strike as the airline freezes the wages of its maintenance workers."]
 print(stories[neighbours.kneighbors(features.transform(query), return_distance=False)[0, 0]][:200])
 
 with tempfile.TemporaryDirectory() as folder:

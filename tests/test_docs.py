@@ -50,7 +50,7 @@ def test_the_demo_finds_the_main_stories():
 
 
 def test_the_pipeline_example():
-    assert "fire" in example("scikit_learn.py").splitlines()[0].lower()
+    assert "Qantas" in example("scikit_learn.py").splitlines()[0]
 
 
 def test_the_search_example_is_killed_and_resumes(data):

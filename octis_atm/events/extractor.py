@@ -34,6 +34,7 @@ _FOR_EVENTS = {
     # Merging mends what a short fit with a narrow critic leaves rough.
     **{"num_iterations": 400, "generator_lr": 1e-3, "critic_size": 128},
 }
+_LEAST_SHARE_OF_ARTICLES = 0.03  # of an event's, that use a word which is shown for it
 
 
 class EventExtractor:
@@ -105,11 +106,13 @@ class EventExtractor:
         sets = np.array(list(map(word_set, fitted.vocabulary)))
         counts, names, titles = self.model.count(self.articles_), self.articles_.names(), self.articles_.titles
         assert titles is not None
+        least_share = np.maximum(_LEAST_SHARE_OF_ARTICLES, document_frequencies(counts) / counts.shape[0])
         events = []
         for event, rows in enumerate(typical_rows(theta, self._lengths, 4 * articles)):
             members = np.flatnonzero(self.labels_ == event)
             # An event with no person would otherwise be given the least unlikely ones.
-            used = document_frequencies(counts[members if len(members) else rows]) > 0
+            about = counts[members if len(members) else rows]
+            used = document_frequencies(about) / max(1, about.shape[0]) >= least_share
             found: dict[str, Any] = {"event": event, "size": len(members)}
             for name, prefix in PREFIXES.items():
                 columns = np.flatnonzero((sets == name) & used)

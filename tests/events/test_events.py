@@ -123,3 +123,11 @@ def test_merging_loses_the_least_cohesion_each_time(count):
         groups = [group for group in groups if group not in (a, b)] + [a + b]
     found = tightest_groups(sums, count)
     assert sorted(np.flatnonzero(found == group).tolist() for group in range(count)) == sorted(map(sorted, groups))
+
+
+def test_a_stray_name_is_not_shown_for_an_event():
+    flight = {"organisations": ["Qantas"], "locations": ["Sydney"], "persons": [], "keywords": ["jet"]}
+    game = {"organisations": ["Bulls"], "locations": ["Chicago"], "persons": ["Jordan"], "keywords": ["game"]}
+    articles = [flight] * 30 + [flight | {"persons": ["Jordan"]}] + [game] * 35
+    events = EventExtractor(2, seed=0, max_df=1).fit(articles).events()
+    assert [(event["size"], event["persons"]) for event in events] == [(35, ["Jordan"]), (31, [])]
