@@ -82,7 +82,13 @@ def test_results_are_the_same_on_any_workers_and_open_in_octis(cli, write, datas
 
 
 def busy_workers(process):
-    return [p for child in psutil.Process(process.pid).children() for p in child.children()]
+    """Imports start brief helpers too, but only a worker has a second thread, which watches the search."""
+    workers = []
+    for descendant in psutil.Process(process.pid).children(recursive=True):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            if descendant.ppid() != process.pid and descendant.num_threads() > 1:
+                workers.append(descendant)
+    return workers
 
 
 def test_killing_a_worker_or_the_search_changes_nothing(cli, write):
