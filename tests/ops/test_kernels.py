@@ -174,8 +174,12 @@ def test_opcheck(operator):
     torch.library.opcheck(compiled(operator), [a.nan_to_num() if torch.is_tensor(a) else a for a in arguments])
 
 
+def of_another_type(tensor):
+    return tensor.float() if tensor.dtype == torch.float64 else tensor.double()
+
+
 @every_operator
-@pytest.mark.parametrize("spoil", [torch.Tensor.half, lambda t: t[None], lambda t: t.to("meta")])
+@pytest.mark.parametrize("spoil", [of_another_type, torch.Tensor.half, lambda t: t[None], lambda t: t.to("meta")])
 def test_a_wrong_tensor_anywhere_raises(operator, spoil):
     arguments = flat(CASES[operator](Maker(2), 97, 5, 17))
     for place in (place for place, argument in enumerate(arguments) if torch.is_tensor(argument)):
