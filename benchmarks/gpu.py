@@ -10,7 +10,6 @@ from types import SimpleNamespace
 
 import common
 import contenders
-import numpy as np
 import torch
 from common import compare, side_by_side
 
@@ -48,7 +47,7 @@ def timings(name: str) -> Iterator[common.Task]:
     ours = waiting(contenders.steps(ATM(TOPICS, preset="paper", device="cuda"), corpus, ITERATIONS))
     plain, graphed = (contenders.plain_iteration(corpus, TOPICS, "cuda") for _ in range(2))
     torch.cuda.synchronize()
-    seconds = np.array(side_by_side(5, ours, waiting(plain, ITERATIONS), waiting(as_graph(graphed), ITERATIONS)))
+    seconds = side_by_side(5, ours, waiting(plain, ITERATIONS), waiting(as_graph(graphed), ITERATIONS))
     for peer, theirs in zip(["plain_atm.py", "plain_atm.py as a graph"], seconds[1:], strict=True):
         yield compare(f"{ITERATIONS} ATM iterations at the paper's settings", seconds[0], peer, theirs)
 

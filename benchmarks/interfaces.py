@@ -4,7 +4,6 @@ Each starts from what its users have: the command from a file and a new process,
 from strings, and OCTIS from its dataset. Events start from cached tags.
 """
 
-import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -106,7 +105,7 @@ if __name__ == "__main__":
         "300 stories, K=10": (Path(datapath("lee_background.cor")), 10),
         "21,578 stories, K=50": (common.data_path("reuters_raw/reuters.jsonl").absolute(), 50),
     }
-    for title, (path, topics) in list(inputs.items())[: 1 if "--small" in sys.argv else None]:
+    for title, (path, topics) in inputs.items():
         with contenders.in_scratch_folder(), silenced():
             table = common.markdown(list(features(path, topics)), 2)
         print(f"## {title}\n\n{table}", flush=True)

@@ -79,12 +79,14 @@ def export(
 
     With INPUT, also its documents' topics.
     """
-    from octis_atm.models.catalog import load
+    from octis_atm.models.catalog import model_class
     from octis_atm.models.fitted import Fitted
     from octis_atm.report.exports import exports
 
-    # Only documents need the model to run, and so torch.
-    files = exports(Fitted.load(model), source and load(model).documents_frame(read_input(source, values)), top_words)
+    fitted, table = Fitted.load(model), None
+    if source:  # only documents need the model to run, and so torch
+        table = model_class(fitted.kind).from_fitted(fitted).documents_frame(read_input(source, values))
+    files = exports(fitted, table, top_words)
     for name in files:
         check_output(output / name, force, model, source)
     for name in tracked(list(files), "Writing"):
