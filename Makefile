@@ -8,7 +8,7 @@ BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet
 SOURCES := setup.py $(shell find csrc -type f)
 
-.PHONY: demo test lint install sanitize gpu clean
+.PHONY: demo test lint generate corpora install sanitize gpu clean
 
 demo: install
 	$(BIN)/python examples/demo.py
@@ -17,10 +17,18 @@ test: install
 	$(BIN)/python -m pytest $(TESTS)
 
 lint: install
-	$(PIP) ruff mypy types-PyYAML
+	$(PIP) ruff mypy types-PyYAML import-linter
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+corpora: install
+	$(BIN)/python benchmarks/public_corpora --output "$(or $(OCTIS_ATM_DATA),data)"
+
+# The files that derive from the settings' declarations and the docstrings.
+generate: install
+	$(BIN)/python tools/generate.py
 
 install: $(VENV)/.installed
 
@@ -43,7 +51,7 @@ sanitize: install
 	cd build/sanitize/lib && ASAN_OPTIONS=detect_leaks=0 \
 		LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" \
 		$(abspath $(BIN))/python -m pytest --capture=sys \
-		$(abspath tests/ops tests/corpus/test_tokens.py tests/metrics/test_measures.py)
+		$(abspath tests/ops tests/text/test_tokens.py tests/metrics/test_measures.py)
 
 # On a GPU machine, with its own $(PYTHON) and no network. docs/operators.md says what it needs.
 GPU_TESTS := -m pytest -q tests/ops tests/models -k "cuda or gpu"

@@ -15,8 +15,8 @@ from typing import Any
 import pandas as pd
 
 from octis_atm.corpus.documents import Documents
-from octis_atm.corpus.reading import read
 from octis_atm.files import write_text
+from octis_atm.formats.reading import read
 
 Task = dict[str, Any]
 COMMAND = [sys.executable, "-m", "octis_atm"]

@@ -14,12 +14,13 @@ import plain_atm
 import torch
 
 import octis_atm
-from octis_atm.corpus.counts import Corpus, Counts
+from octis_atm.corpus.encoded import Corpus
+from octis_atm.counts import Counts
+from octis_atm.experiments.runs import scratch_folder
+from octis_atm.fitted.ranking import largest
 from octis_atm.models.atm.recipe import adapt
-from octis_atm.models.fitted import largest
-from octis_atm.models.training import seen_in_training
+from octis_atm.models.catalog import TRAINERS
 from octis_atm.plugin import names
-from octis_atm.plugin.search.runs import scratch_folder
 from octis_atm.progress import silenced
 from octis_atm.settings import ATMSettings, TextSettings
 
@@ -35,7 +36,7 @@ class Fit(NamedTuple):
 
 @functools.cache
 def encoded(name: str) -> Corpus:
-    return common.corpus(name).encode(TextSettings())[0]
+    return common.corpus(name).encode(TextSettings())
 
 
 def token_lists(corpus: Corpus, counts: Counts | None) -> Lists:
@@ -103,7 +104,6 @@ def octis_model(name: str, corpus: Corpus, topics: int, seed: int) -> Fit:
     """With OCTIS's defaults. Without a validation partition, a tenth of the documents serve as one."""
     from octis.dataset.dataset import Dataset
 
-    octis_atm._join_octis()
     train, validation = token_lists(corpus, corpus.train), token_lists(corpus, corpus.validation)
     if not validation:
         train, validation = [words for n, words in enumerate(train) if n % 10], train[::10]
@@ -125,8 +125,8 @@ def in_scratch_folder() -> Any:
 
 def steps(model: Any, corpus: Corpus, count: int) -> Callable[[], None]:
     """A function that takes `count` training steps, or else one epoch."""
-    trainer = model.trainer(
-        seen_in_training(corpus)[0], model.Settings.parse(model.hyperparameters), torch.device(model.device)
+    trainer = TRAINERS[model.Settings.KIND](
+        corpus.for_training, model.Settings.parse(model.hyperparameters), torch.device(model.device)
     )
 
     def run() -> None:
@@ -207,7 +207,7 @@ ABLATIONS: dict[str, dict[str, Any]] = {
 
 
 def three_times_as_long(corpus: Corpus, topics: int, seed: int) -> Fit:
-    usual = adapt(ATMSettings(num_topics=topics), seen_in_training(corpus)[0].train).num_iterations
+    usual = adapt(ATMSettings(num_topics=topics), corpus.for_training.train).num_iterations
     return ours("ATM", corpus, topics, seed, num_iterations=3 * usual)
 
 

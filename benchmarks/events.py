@@ -42,7 +42,7 @@ def measure(name: str, method: str, seed: int) -> common.Task:
         if method.endswith("raw text"):
             vectors = TfidfVectorizer(stop_words="english", min_df=2).fit_transform(documents)
         else:
-            tagged = EventExtractor(progress=False).tag(documents).words
+            tagged = EventExtractor(progress=False).tag(documents).tokenized()
             vectors = TfidfTransformer().fit_transform(CountVectorizer(analyzer=list, min_df=2).fit_transform(tagged))
         found = KMeans(count, n_init=3, random_state=seed).fit_predict(vectors)
     gold, found = documents.labels, np.asarray(found)

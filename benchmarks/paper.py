@@ -13,8 +13,9 @@ from contenders import ON_COUNTS, encoded
 from matplotlib.figure import Figure
 
 from octis_atm.files import write_text
+from octis_atm.fitted.ranking import diversity
 from octis_atm.metrics.coherence import index_of
-from octis_atm.metrics.measures import PALMETTO, PAPER_MEASURES, diversity
+from octis_atm.metrics.measures import PALMETTO, PAPER_MEASURES
 from octis_atm.report.plots import COLOURS
 
 MODELS = ["ATM paper", "ATM", "ETM", "LDA paper priors", "NVDM", "LDA-VAE", "ProdLDA"]

@@ -15,8 +15,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
+from octis_atm.fitted.ranking import diversity
 from octis_atm.metrics.coherence import Coherence, index_of
-from octis_atm.metrics.measures import PALMETTO, diversity, quality
+from octis_atm.metrics.measures import PALMETTO, quality
 from octis_atm.settings import TextSettings
 
 ROWS = ["BBC_News:20", "20ng:20", "20ng:50", "20ng:100", "reuters:50", "wiki:50", "DBPedia_IT:20", "M10:20", "DBLP:20"]
@@ -25,8 +26,10 @@ ROWS = ["BBC_News:20", "20ng:20", "20ng:50", "20ng:100", "reuters:50", "wiki:50"
 @functools.cache
 def prepared(name: str) -> tuple[Any, ...]:
     documents = common.corpus(name)
-    test = [words for words, partition in zip(documents.words, documents.partitions, strict=True) if partition == 2]
-    return documents, documents.encode(TextSettings())[0], Coherence(documents), index_of(test)
+    test = [
+        words for words, partition in zip(documents.tokenized(), documents.partitions, strict=True) if partition == 2
+    ]
+    return documents, documents.encode(TextSettings()), Coherence(documents), index_of(test)
 
 
 def accuracy(features: tuple[np.ndarray, np.ndarray], documents: Any) -> float:

@@ -86,7 +86,7 @@ def etm_perplexity() -> Rows:
     """Document completion on the test partition, both at their defaults; not a timing."""
     for name, topics in SIZES.items():
         dataset, documents = octis_atm.load_dataset(data_path(name)), common.corpus(name)
-        first, second = halves(documents.words, np.flatnonzero(documents.partitions == 2), documents.vocabulary)
+        first, second = halves(documents.tokenized(), np.flatnonzero(documents.partitions == 2), documents.vocabulary)
         second = second[np.diff(first.indptr) > 0]
         first = first[np.diff(first.indptr) > 0]
         ours, theirs = ETM(topics, seed=0), OctisETM(topics)

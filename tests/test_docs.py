@@ -1,6 +1,8 @@
 """The manual's snippets and the examples run as printed."""
 
+import inspect
 import os
+import pydoc
 import re
 import runpy
 import shutil
@@ -8,9 +10,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import jedi
 import pandas as pd
 import pytest
 from corpora import python
+
+from octis_atm import ETM
 
 pytest.importorskip("octis")
 
@@ -65,9 +70,18 @@ def test_an_example_config_is_sound(config, folder, cli):
     assert cli("search", config, "--check")[0] == 0
 
 
-def test_the_hyperparameter_page_is_current():
-    page = runpy.run_path(str(ROOT / "docs/make_hyperparameters.py"))["page"]()
-    assert page == (ROOT / "docs/hyperparameters.md").read_text(encoding="utf-8")
+def test_generated_files_are_current():
+    for name, make in runpy.run_path(str(ROOT / "tools/generate.py"))["FILES"].items():
+        assert make() == (ROOT / name).read_text(encoding="utf-8"), f"{name} is out of date: run make generate"
+
+
+def test_an_editor_and_help_show_the_arguments():
+    (call,) = jedi.Script("import octis_atm\noctis_atm.ETM(", project=jedi.Project(ROOT)).get_signatures()
+    assert [parameter.name for parameter in call.params] == list(inspect.signature(ETM).parameters)
+    assert "dropout: float=0.0" in [parameter.to_string() for parameter in call.params]
+    shown = pydoc.render_doc(ETM, renderer=pydoc.plaintext)
+    assert "dropout: float = 0.0" in shown
+    assert "Dropout on the encoder's last hidden layer." in shown
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)

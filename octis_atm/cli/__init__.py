@@ -8,7 +8,7 @@ import warnings
 
 import click
 
-from octis_atm import __version__
+from octis_atm._version import __version__
 from octis_atm.errors import InputError
 
 _COMMANDS = {

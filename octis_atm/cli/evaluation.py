@@ -38,6 +38,7 @@ def evaluate(
 
     TOPICS is a file with one topic a line, JSON, an export's topics.csv, or an output that OCTIS saved.
     """
+    from octis_atm.fitted.ranking import diversity
     from octis_atm.metrics import measures
     from octis_atm.metrics.coherence import index_of
     from octis_atm.metrics.topic_files import read_topics
@@ -45,18 +46,18 @@ def evaluate(
     known = measures.GENSIM | measures.PALMETTO
     for name in set(chosen) - set(known):
         raise unknown_name("measure", name, known)
-    topics, vocabulary = read_topics(topics_file, top_words)
+    topics, pipeline = read_topics(topics_file, top_words)
     documents = read_input(source, values)
-    index = index_of(documents, vocabulary)
+    index = index_of(documents, pipeline)
     if absent := sorted({word for topic in topics for word in topic if word not in index}):
         notify(f"{len(absent):,} topic words never occur in {source}, such as {absent[0]!r}.")
-    in_corpus = [[word for word in topic if word in index] for topic in topics]
     if not chosen:
-        usable = [*(measures.GENSIM if min(map(len, in_corpus)) > 1 else ()), *measures.PAPER_MEASURES]
-        chosen = tuple(name for name in usable if index.ordered or known[name].window == measures.WHOLE_DOCUMENT)
-    scores = {name: known[name].per_topic(index, in_corpus if name in measures.GENSIM else topics) for name in chosen}
+        chosen = tuple(
+            name for name in (*measures.GENSIM, *measures.PAPER_MEASURES) if known[name].can_score(index, topics)
+        )
+    scores = {name: known[name].per_topic(index, topics) for name in chosen}
     summary = {name: float(values.mean()) for name, values in scores.items()} | {
-        "diversity": measures.diversity(topics, top_words)
+        "diversity": diversity(topics, top_words)
     }
     if "c_npmi" in summary:
         summary["quality"] = measures.quality(summary["c_npmi"], summary["diversity"])

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import click
 
-from octis_atm import __version__, require_octis
+from octis_atm._version import __version__
 from octis_atm.cli import options
 from octis_atm.cli.options import COUNT, PATH, Command
 from octis_atm.cli.printing import joined, show, show_json
+from octis_atm.plugin.hooks import require_octis
 from octis_atm.progress import notify
 
 
@@ -34,24 +35,25 @@ def search(
     """
     require_octis()
     start = time.perf_counter()
-    from octis_atm.plugin.search.config import read_config
-    from octis_atm.plugin.search.pools import warm_up
+    from octis_atm.experiments.config import read_config
+    from octis_atm.experiments.pools import warm_up
 
     config = read_config(config_file)
     if output:
         config.output = str(output.resolve())
     if not (address or check):
         warm_up()
-    from octis_atm.plugin.search import loop
+    from octis_atm.experiments.plan import Plan
+    from octis_atm.experiments.search import run_search
 
     if check:
-        space = loop.Plan(config, local=address is None).space
+        space = Plan(config, local=address is None).space
         return (
             show_json({"search_space": list(space)})
             if as_json
             else show(f"The config is sound. It searches {', '.join(space)}.")
         )
-    record = loop.search(config, workers, address)
+    record = run_search(config, workers, address)
     best, failed = record.saved_best, [trial.error for trial in record.trials.values() if trial.error]
     notify(f"{len(record.trials)} trials are in {record.folder}, after {time.perf_counter() - start:.1f} s.")
     if failed:
@@ -79,7 +81,7 @@ def dashboard(checkout: Path, port: int, state: Path) -> None:
     OCTIS's wheel lacks the dashboard's pages, so it needs a git clone of OCTIS.
     """
     require_octis()
-    from octis_atm.plugin.dashboard import serve
+    from octis_atm.experiments.dashboard import serve
 
     serve(checkout.resolve(), port, state)
 

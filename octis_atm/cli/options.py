@@ -121,7 +121,7 @@ def take(values: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
 
 
 def read_input(path: Path, values: dict[str, Any]) -> "Documents":
-    from octis_atm.corpus.reading import read
+    from octis_atm.formats.reading import read
 
     return read(path, **take(values, ReadingSettings.model_fields))
 

@@ -11,7 +11,7 @@ from octis_atm.progress import notify
 if TYPE_CHECKING:
     from numpy import ndarray
 
-    from octis_atm.models.fitted import Fitted
+    from octis_atm.fitted.model import Fitted
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -33,7 +33,7 @@ def describe_topics(fitted: "Fitted", count: int) -> list[dict[str, Any]]:
     return [
         {
             "topic": topic,
-            "share": float(fitted.arrays["topic_shares"][topic]),
+            "share": float(fitted.shares[topic]),
             "words": [fitted.vocabulary[column] for column in columns],
             "probabilities": fitted.topic_words[topic, columns].tolist(),
         }

@@ -20,9 +20,9 @@ from octis_atm.progress import notify, tracked
 @options.as_json
 def topics(model: Path, top_words: int, as_json: bool) -> None:
     """Print each topic of MODEL: its number, its share of the corpus and its top words."""
-    from octis_atm.models.fitted import Fitted
+    from octis_atm.fitted import storage
 
-    show_topics(Fitted.load(model), top_words, as_json)
+    show_topics(storage.load(model), top_words, as_json)
 
 
 @click.command(cls=Command, epilog=INPUT_HELP)
@@ -31,26 +31,24 @@ def topics(model: Path, top_words: int, as_json: bool) -> None:
 @click.option(
     "--output", "-o", type=PATH, help="A .csv, .tsv, .xlsx, .jsonl, .json or .parquet file. [default: print CSV]"
 )
-@click.option("--device", default="auto", show_default=True, help="cpu, cuda or cuda:N.")
 @options.as_json
 @options.force
 @options.quiet
 @options.reading
-def transform(
-    model: Path, source: Path, output: Path | None, device: str, as_json: bool, force: bool, **values: Any
-) -> None:
+def transform(model: Path, source: Path, output: Path | None, as_json: bool, force: bool, **values: Any) -> None:
     """Write one row for each document of INPUT, in order, with its id and its topics under MODEL.
 
     A document with no word that the model knows is marked as empty.
     """
-    from octis_atm.models.catalog import load
-    from octis_atm.report.exports import check_table_name, write_csv, write_table
+    from octis_atm.analysis.frames import documents_frame
+    from octis_atm.fitted import storage
+    from octis_atm.formats.table_writing import check_table_name, write_csv, write_table
 
     check_output(output, force, model, source)
     if output:
         check_table_name(output)
     documents = read_input(source, values)
-    table = load(model).set_params(device=device).documents_frame(documents)
+    table = documents_frame(storage.load(model), documents)
     note_empty(~table["empty"].to_numpy())
     if output:
         write_table(table, output)
@@ -79,13 +77,14 @@ def export(
 
     With INPUT, also its documents' topics.
     """
-    from octis_atm.models.catalog import model_class
-    from octis_atm.models.fitted import Fitted
+    from octis_atm.fitted import storage
     from octis_atm.report.exports import exports
 
-    fitted, table = Fitted.load(model), None
+    fitted, table = storage.load(model), None
     if source:  # only documents need the model to run, and so torch
-        table = model_class(fitted.kind).from_fitted(fitted).documents_frame(read_input(source, values))
+        from octis_atm.analysis.frames import documents_frame
+
+        table = documents_frame(fitted, read_input(source, values))
     files = exports(fitted, table, top_words)
     for name in files:
         check_output(output / name, force, model, source)
@@ -119,7 +118,7 @@ def report(first: Path, second: Path | None, output: Path | None, as_json: bool,
     octis-atm report articles.csv -k 20         trains a model first
     octis-atm report news.model articles.csv    uses a saved one
     """
-    from octis_atm.models.storage import is_saved_model
+    from octis_atm.formats.container import is_saved_model
 
     title, examples, save_model = (values.pop(name) for name in ("title", "examples", "save_model"))
     name = (second or first).resolve().stem.replace("-", "input" if (second or first).name == "-" else "-")
@@ -129,9 +128,9 @@ def report(first: Path, second: Path | None, output: Path | None, as_json: bool,
         documents = read_input(second, values) if second else None
         if unused := [*options.take(values, values), *["save_model"] * bool(save_model)]:
             raise InputError(f"--{unused[0].replace('_', '-')} has no effect on a saved model")
-        from octis_atm.models.catalog import load
+        from octis_atm.fitted import storage
 
-        model = load(first)
+        model = storage.load(first)
     else:
         check_output(save_model, force, first, output)
         model, documents = train(first, values, save_model)
@@ -139,5 +138,5 @@ def report(first: Path, second: Path | None, output: Path | None, as_json: bool,
 
     write_report(output, model, documents, title=title or f"Topics in {name}", examples=examples)
     if as_json:
-        return show_json({"report": str(output), "topics": describe_topics(model.fitted, 10)})
+        return show_json({"report": str(output), "topics": describe_topics(model, 10)})
     show(str(output))

@@ -10,40 +10,41 @@ from octis_atm.cli.options import COUNT, INPUT_HELP, PATH, Command, check_output
 from octis_atm.cli.printing import note_empty, show, show_json, show_topics
 from octis_atm.errors import InputError
 from octis_atm.progress import notify
-from octis_atm.settings import TextSettings
+from octis_atm.settings import MODELS, TextSettings
 
 if TYPE_CHECKING:
     from octis_atm.corpus.documents import Documents
-    from octis_atm.models.estimator import TopicModel
+    from octis_atm.fitted.model import Fitted
 
 _SHARE = click.FloatRange(0, 1, max_open=True)
 
 
 def train(
     source: Path, values: dict[str, Any], output: Path | None, checkpoint: Path | None = None
-) -> "tuple[TopicModel, Documents]":
+) -> "tuple[Fitted, Documents]":
     """Fit a model and save it, as far as it got if Ctrl-C comes."""
     kind, hyperparameters = model_choice(values)
-    documents = read_input(source, values)
-    from octis_atm.models.catalog import model_class
+    settings, documents = MODELS[kind].parse(hyperparameters), read_input(source, values)
+    corpus = documents.encode(settings)
+    from octis_atm.fitted import storage
+    from octis_atm.models import fitting
 
-    model = model_class(kind)(**hyperparameters)
     try:
-        model.fit(documents, checkpoint=checkpoint)
-    except KeyboardInterrupt:
-        if output and model.__sklearn_is_fitted__():
+        model, found = fitting.fit(corpus, settings, checkpoint)
+    except fitting.Interrupted as interruption:
+        if output:
             # Never in the place of a finished model.
             output = output.with_suffix(f".interrupted{output.suffix}") if output.exists() else output
-            model.save(output)
+            storage.save(interruption.model, output)
             click.echo(f"Interrupted; the model so far is in {output}", err=True)
         raise
     notify(
-        f"Trained {kind.upper()} on {model.num_training_documents_:,} documents and "
-        f"{len(model.fitted.vocabulary):,} words, with seed {model.settings_['seed']}."
+        f"Trained {kind.upper()} on {corpus.train.shape[0]:,} documents and "
+        f"{len(model.vocabulary):,} words, with seed {model.settings['seed']}."
     )
-    note_empty(model.document_lengths_)
+    note_empty(found.lengths)
     if output:
-        model.save(output)
+        storage.save(model, output)
         notify(f"Saved {output}")
     return model, documents
 
@@ -70,7 +71,7 @@ def fit(
     """Train a model on INPUT and print its topics. An OCTIS folder trains on its training partition."""
     check_output(output, force, source, checkpoint)
     check_output(checkpoint, True, source)
-    show_topics(train(source, values, output, checkpoint)[0].fitted, top_words, as_json)
+    show_topics(train(source, values, output, checkpoint)[0], top_words, as_json)
 
 
 @click.command(cls=Command, epilog=INPUT_HELP)
@@ -88,15 +89,20 @@ def prepare(
     source: Path, output: Path, validation: float, test: float, seed: int, as_json: bool, force: bool, **values: Any
 ) -> None:
     """Preprocess INPUT and save it as an OCTIS dataset folder."""
-    from octis_atm.corpus.octis_folder import FILES, write_octis_folder
+    from octis_atm.formats.octis_folder import FILES, write_octis_folder
 
     for name in FILES:
         check_output(output / name, force, source, source / name)
     settings = TextSettings.parse(options.take(values, TextSettings.model_fields))
     documents = read_input(source, values)
-    vocabulary = documents.choose_vocabulary(settings)
-    empty = write_octis_folder(output, documents, vocabulary, validation, test, seed)
-    summary = {"output": str(output), "documents": len(documents) - empty, "empty": empty, "words": len(vocabulary)}
+    text = documents.fit_pipeline(settings)
+    empty = write_octis_folder(output, documents, text, validation, test, seed)
+    summary = {
+        "output": str(output),
+        "documents": len(documents) - empty,
+        "empty": empty,
+        "words": len(text.vocabulary),
+    }
     if as_json:
         return show_json(summary)
     show("{output}: {documents:,} documents and {words:,} words; {empty:,} empty documents left out".format(**summary))
@@ -125,9 +131,9 @@ def events(source: Path, articles: int, top_words: int, as_json: bool, force: bo
     """
     import json
 
-    from octis_atm.corpus.word_sets import PREFIXES
     from octis_atm.files import write_text
-    from octis_atm.report.exports import check_table_name, write_table
+    from octis_atm.formats.table_writing import check_table_name, write_table
+    from octis_atm.text.word_sets import PREFIXES
 
     output, report, assignments = outputs = [values.pop(name) for name in ("output", "report", "assignments")]
     for place, path in enumerate(outputs):

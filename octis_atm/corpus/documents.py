@@ -1,22 +1,22 @@
 """A user's documents, in any of the forms that the models accept."""
 
-import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from scipy import sparse
 
-from octis_atm.corpus.counts import Corpus, Counts, as_counts
-from octis_atm.corpus.markup import without_markup
-from octis_atm.corpus.tokens import Tokens, Vocabulary, as_strings, fold, is_missing
-from octis_atm.corpus.vocabulary import choose_vocabulary
+from octis_atm.corpus.columns import Columns, cell_text
+from octis_atm.corpus.encoded import Corpus
+from octis_atm.counts import Counts, as_counts
 from octis_atm.errors import InputError
 from octis_atm.settings import TextSettings
+from octis_atm.text.pipeline import GivenWords, RawText, TextPipeline, Texts
+from octis_atm.text.tokens import Tokens, Vocabulary
 
-PARTITIONS = ("train", "val", "test")
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(repr=False, eq=False)
@@ -24,22 +24,23 @@ class Documents:
     """Raw texts, tokens or counts, with whatever else is known about each document.
 
     Exactly one of `texts`, `tokens` and `counts` is set. Iterating gives each document as text.
+    `frame` has a row for each document, with the input's own columns, and `columns` says which of
+    them hold the text, the id, the label and the title.
     """
 
     texts: Iterable[str] | None = None  # can be iterated many times
     tokens: Tokens | None = None
     counts: Counts | None = None
     vocabulary: list[str] | None = None
-    ids: Sequence[str] | None = None
-    labels: Sequence[str] | None = None
-    titles: Sequence[str] | None = None
     partitions: np.ndarray | None = None  # places in PARTITIONS
-    other_columns: dict[str, list[Any]] = field(default_factory=dict)
+    frame: "pd.DataFrame | None" = None
+    columns: Columns = field(default_factory=Columns)
+    vectors: np.ndarray | None = None  # (documents, width)
 
     def __len__(self) -> int:
         if self.counts is not None:
             return self.counts.shape[0]
-        return len(self.words) if self.texts is None or "words" in vars(self) else _length(self.texts)
+        return len(self.texts) if isinstance(self.texts, Sequence) else len(self.tokenized())
 
     def __iter__(self) -> Iterator[str]:
         if self.texts is not None:
@@ -50,6 +51,48 @@ class Documents:
 
     def __repr__(self) -> str:
         return f"<{len(self):,} documents>"
+
+    def described(self, **columns: Sequence[Any] | None) -> "Documents":
+        """The documents with a frame of these columns, of `id`, `label` and `title`."""
+        given = {name: values for name, values in columns.items() if values is not None}
+        if not given:
+            return self
+        import pandas as pd
+
+        roles: dict[str, Any] = {name: name for name in given}
+        return replace(self, frame=pd.DataFrame(given, dtype=object), columns=Columns(**roles))
+
+    def _column_as_text(self, name: str | None) -> list[str] | None:
+        if self.frame is None or name is None:
+            return None
+        return [cell_text(value).strip() for value in self.frame[name].tolist()]
+
+    @cached_property
+    def ids(self) -> list[str] | None:
+        """Each document's id, if the input has any."""
+        return self._column_as_text(self.columns.id)
+
+    @cached_property
+    def labels(self) -> list[str] | None:
+        """Each document's label, if the input has any. Labels never affect training."""
+        return self._column_as_text(self.columns.label)
+
+    @cached_property
+    def titles(self) -> list[str] | None:
+        """Each document's title, if the input has any."""
+        return self._column_as_text(self.columns.title)
+
+    def names(self) -> Sequence[str]:
+        """The ids, or else row numbers from 1."""
+        return self.ids if self.ids is not None else [str(row + 1) for row in range(len(self))]
+
+    def texts_at(self, rows: Iterable[int]) -> dict[int, str]:
+        wanted = set(map(int, rows))
+        if self.counts is not None:
+            return {row: self._commonest_words(row) for row in wanted}
+        if self.tokens is not None:
+            return {row: " ".join(*self.tokens.part(row, row + 1)) for row in wanted}
+        return {row: text for row, text in enumerate(self) if row in wanted}
 
     def _commonest_words(self, row: int) -> str:
         assert self.counts is not None
@@ -66,53 +109,43 @@ class Documents:
         return names
 
     @cached_property
-    def words(self) -> Tokens:
-        """The given tokens, or the raw text's words."""
+    def _raw(self) -> Texts:
+        return Texts(self.texts or ())
+
+    def tokenized(self, text: TextPipeline | None = None) -> Tokens:
+        """The given tokens. Raw text goes through the pipeline, or without one is only split into words."""
         if self.counts is not None:
             raise InputError("this needs the documents' words in order, which a count matrix has lost")
-        return self.tokens if self.tokens is not None else Tokens.from_texts(self.texts or ())
-
-    def names(self) -> Sequence[str]:
-        """The ids, or else row numbers from 1."""
-        return self.ids if self.ids is not None else [str(row + 1) for row in range(len(self))]
-
-    def texts_at(self, rows: Iterable[int]) -> dict[int, str]:
-        wanted = set(map(int, rows))
-        if self.counts is not None:
-            return {row: self._commonest_words(row) for row in wanted}
         if self.tokens is not None:
-            return {row: " ".join(*self.tokens.part(row, row + 1)) for row in wanted}
-        return {row: text for row, text in enumerate(self) if row in wanted}
+            return self.tokens
+        return self._raw.split if text is None else text.apply(self._raw)
 
-    def choose_vocabulary(self, settings: TextSettings) -> list[str]:
+    def fit_pipeline(self, settings: TextSettings) -> TextPipeline:
         if self.counts is not None:
-            return self._column_names
+            return GivenWords(Vocabulary(self._column_names))
         if self.vocabulary:
-            return self.vocabulary
-        if not len(self.words):
+            return GivenWords(Vocabulary(self.vocabulary))
+        if not len(self):
             raise InputError("there are no documents")
-        return sorted(self.words.words) if self.texts is None else choose_vocabulary(self.words, settings)
+        if self.tokens is not None:
+            return GivenWords(Vocabulary(sorted(self.tokens.words)))
+        return RawText.fit(self._raw, settings)
 
-    def encode(self, settings: TextSettings, use_partitions: bool = True) -> tuple[Corpus, Counts]:
-        """The corpus to train on, and every document's counts in order."""
-        vocabulary = Vocabulary(self.choose_vocabulary(settings))
-        tokens = "words" if self.texts is not None and not self.vocabulary else "given"
-        counts = self.count(vocabulary, tokens)
-        if self.partitions is None or not use_partitions:
-            return Corpus(vocabulary, counts, tokens=tokens), counts
-        train, validation, test = (counts[self.partitions == part] for part in range(len(PARTITIONS)))
-        return Corpus(vocabulary, train, validation, test, tokens), counts
+    def encode(self, settings: TextSettings, use_partitions: bool = True) -> Corpus:
+        """Fit a text pipeline, and count every document with it."""
+        text = self.fit_pipeline(settings)
+        counts = self.count(text)
+        partitions = self.partitions if use_partitions else None
+        return Corpus(text, counts, np.arange(counts.shape[0]), partitions, self.vectors, tuple(self.columns.text))
 
-    def count(self, vocabulary: Vocabulary, tokens: str) -> Counts:
-        """Counts over a trained model's vocabulary. `tokens` is the model's, as in Corpus."""
+    def count(self, text: TextPipeline) -> Counts:
+        """Counts over the pipeline's vocabulary."""
+        vocabulary = text.vocabulary
         if self.counts is not None:
             return self._align_columns(vocabulary)
-        if vocabulary[:2] == numbered_words(2) and not vocabulary.places.keys() & self.words.words:
+        if vocabulary[:2] == numbered_words(2) and not vocabulary.places.keys() & self.tokenized().words:
             raise InputError("the model was fitted on counts without a vocabulary, so it needs counts")
-        if self.texts is None or tokens == "words":
-            return self.words.count(vocabulary)
-        pieces = Tokens.from_lists(without_markup(text).split() for text in self)
-        return as_counts(pieces.count() @ _match_pieces(pieces.words, vocabulary))
+        return self.tokenized(text).count(vocabulary)
 
     def _align_columns(self, vocabulary: Vocabulary) -> Counts:
         assert self.counts is not None
@@ -123,76 +156,5 @@ class Documents:
         return as_counts(self.counts @ Tokens.from_lists([word] for word in self._column_names).count(vocabulary))
 
 
-def _length(texts: Iterable[str]) -> int:
-    return len(texts) if isinstance(texts, Sequence) else sum(1 for _ in texts)
-
-
 def numbered_words(size: int) -> list[str]:
     return [f"word{column}" for column in range(size)]
-
-
-def _match_pieces(pieces: list[str], vocabulary: Vocabulary) -> Counts:
-    """What each whitespace-separated piece of text counts as, for a vocabulary of a user's own tokens.
-
-    A piece that is a token is that token; any other is matched whatever its case and punctuation.
-    """
-
-    def matches(piece: str, parts: list[str]) -> list[str]:
-        if piece in vocabulary.places:
-            return [piece]
-        known = vocabulary.folded_places
-        if fold(piece) in known:
-            parts = [fold(piece)]
-        unjoined = (word for part in parts for word in ([part] if part in known else part.split("-")))
-        return [vocabulary[known[word]] for word in unjoined if word in known]
-
-    return Tokens.from_lists(map(matches, pieces, Tokens.from_texts(pieces))).count(vocabulary)
-
-
-def from_dataset(dataset: Any) -> Documents:
-    """From an OCTIS Dataset, whose documents are in the order train, validation, test."""
-    if dataset.get_corpus() is None:
-        raise InputError("the dataset is empty: load it first")
-    tokens, metadata = Tokens.from_lists(dataset.get_corpus()), dataset.get_metadata() or {}
-    end_of_training = metadata.get("last-training-doc", len(tokens))
-    end_of_validation = max(end_of_training, metadata.get("last-validation-doc", 0))
-    partitions = np.searchsorted([end_of_training, end_of_validation], np.arange(len(tokens)), side="right")
-    vocabulary = dataset.get_vocabulary()
-    return Documents(
-        tokens=tokens,
-        vocabulary=None if vocabulary is None else list(vocabulary),
-        labels=dataset.get_labels() or None,
-        partitions=partitions,
-    )
-
-
-def from_values(values: Any) -> Documents:
-    """From strings, token lists or a count matrix."""
-    if hasattr(values, "detach"):  # a torch tensor
-        values = values.detach().cpu().to_dense().numpy()
-    if sparse.issparse(values) or (isinstance(values, np.ndarray) and values.dtype.kind in "biuf"):
-        return Documents(counts=as_counts(values))
-    if isinstance(values, str | bytes | dict) or not isinstance(values, Iterable):
-        raise InputError(
-            f"expected a list of documents or a count matrix, not one {type(values).__name__}; "
-            "for a file, pass octis_atm.read(path)"
-        )
-    if isinstance(values, np.ndarray) and values.shape[1:] == (1,):  # one column of a table
-        values = values[:, 0]
-    remaining, leading = iter(values), []
-    for value in remaining:
-        leading.append(value)
-        if not is_missing(value):
-            break
-    documents = itertools.chain(leading, remaining)
-    if not leading or isinstance(leading[-1], str | bytes) or is_missing(leading[-1]):
-        return Documents(texts=list(as_strings(documents)))
-    return Documents(tokens=Tokens.from_lists([] if is_missing(value) else value for value in documents))
-
-
-def with_vocabulary(documents: Documents, vocabulary: Iterable[str] | None) -> Documents:
-    if vocabulary is None:
-        return documents
-    if isinstance(vocabulary, dict):  # scikit-learn's vocabulary_
-        vocabulary = sorted(vocabulary, key=vocabulary.__getitem__)
-    return replace(documents, vocabulary=[str(word) for word in vocabulary])

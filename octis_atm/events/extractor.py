@@ -9,21 +9,22 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import torch
 
-from octis_atm.corpus.counts import document_frequencies
 from octis_atm.corpus.documents import Documents
-from octis_atm.corpus.markup import without_markup
-from octis_atm.corpus.reading import as_documents
-from octis_atm.corpus.vocabulary import within_limits
-from octis_atm.corpus.word_sets import NAME_PART, PREFIXES, word_set
+from octis_atm.counts import document_frequencies
 from octis_atm.errors import InputError
+from octis_atm.estimators.catalog import model_class
 from octis_atm.events.merging import merge_topics
 from octis_atm.events.tagging import default_cache, tag
 from octis_atm.events.words import given_tags, tagged_words
 from octis_atm.files import PathLike
-from octis_atm.models.catalog import model_class
-from octis_atm.models.fitted import largest
-from octis_atm.models.views import typical_rows
+from octis_atm.fitted.documents import distinct
+from octis_atm.fitted.ranking import largest
+from octis_atm.formats.reading import as_documents
+from octis_atm.models.inference import infer
 from octis_atm.progress import silenced
+from octis_atm.text.markup import without_markup
+from octis_atm.text.vocabulary import within_limits
+from octis_atm.text.word_sets import NAME_PART, PREFIXES, word_set
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,7 +62,7 @@ class EventExtractor:
         self.model = model_class(model.lower())(num_topics=num_events, **hyperparameters)
         self.num_events = self.model.Settings.parse(self.model.hyperparameters).num_topics
         self.pipeline, self.cache = pipeline, cache
-        if self.model.kind == "atm" and hyperparameters.get("preset") != "paper":
+        if self.model.Settings.KIND == "atm" and hyperparameters.get("preset") != "paper":
             self.model.set_params(**_FOR_EVENTS | hyperparameters, num_topics=round(self.num_events * oversampling))
 
     def tag(self, documents: Any) -> Documents:
@@ -74,17 +75,17 @@ class EventExtractor:
             cache = default_cache() if self.cache is True else Path(self.cache).expanduser() if self.cache else None
             texts = list(map(without_markup, map(_with_title, documents.titles or [""] * len(documents), documents)))
             tags = tag(texts, self.pipeline, cache, torch.get_num_threads())
-        return Documents(
-            tokens=tagged_words(tags), ids=documents.ids, labels=documents.labels, titles=_titles(documents)
-        )
+        articles = Documents(tokens=tagged_words(tags))
+        return articles.described(id=documents.ids, label=documents.labels, title=_titles(documents))
 
     def fit(self, documents: Any) -> "EventExtractor":
+        """Tag the articles if they need it, and find their events."""
         settings = self.model.Settings.parse(self.model.hyperparameters)
         with silenced(not settings.progress):
             start = time.perf_counter()
             self.articles_ = self.tag(documents)
             tagged = time.perf_counter()
-            words = self.articles_.words
+            words = self.articles_.tokenized()
             # An event may have only a few articles, and its names occur nowhere else.
             limits = settings.adapted(min_df=1 if len(words) < 50 else 2 if len(words) < 5000 else 5)
             self.model.fit(self.articles_, vocabulary=within_limits(words, limits, lambda word: True))
@@ -93,11 +94,11 @@ class EventExtractor:
                 fitted = merge_topics(fitted, counts, theta, self.num_events)
             if fitted.kind == "atm":  # its documents' topics no longer depend on these columns
                 is_shown = np.array([word_set(word) != NAME_PART for word in fitted.vocabulary])
-                fitted = replace(fitted, arrays=fitted.arrays | {"topics": fitted.arrays["topics"] * is_shown})
+                fitted = replace(fitted, topics=fitted.topics * is_shown)
             self.model_ = self.model.from_fitted(fitted)
-            self.proportions_, self._lengths = self.model_.transform(counts), self.model.document_lengths_
+            self._found = infer(fitted, counts)
         self.seconds_ = {"tagging": tagged - start, "training": time.perf_counter() - tagged}
-        self.labels_ = np.where(self._lengths > 0, self.proportions_.argmax(axis=1), -1)
+        self.proportions_, self.labels_ = self._found.proportions, self._found.strongest()
         return self
 
     def events(self, words: int = 5, articles: int = 3) -> list[dict[str, Any]]:
@@ -108,7 +109,7 @@ class EventExtractor:
         assert titles is not None
         least_share = np.maximum(_LEAST_SHARE_OF_ARTICLES, document_frequencies(counts) / counts.shape[0])
         events = []
-        for event, rows in enumerate(typical_rows(theta, self._lengths, 4 * articles)):
+        for event, rows in enumerate(self._found.candidates(articles)):
             members = np.flatnonzero(self.labels_ == event)
             # An event with no person would otherwise be given the least unlikely ones.
             about = counts[members if len(members) else rows]
@@ -118,15 +119,16 @@ class EventExtractor:
                 columns = np.flatnonzero((sets == name) & used)
                 best = columns[largest(fitted.topic_words[event, columns], words)]
                 found[name] = [fitted.vocabulary[column].removeprefix(prefix) for column in best]
-            distinct = {titles[row]: row for row in rows[::-1] if self.labels_[row] == event or not len(members)}
+            own = rows[self.labels_[rows] == event] if len(members) else rows
             found["articles"] = [
                 {"id": names[row], "title": titles[row], "proportion": float(theta[row, event])}
-                for row in [row for row in rows if distinct.get(titles[row]) == row][:articles]
+                for row in distinct(own, articles, titles.__getitem__)
             ]
             events.append(found)
         return sorted(events, key=lambda found: -found["size"])
 
     def to_frame(self, words: int = 5, articles: int = 3) -> "pd.DataFrame":
+        """The events as a table."""
         import pandas as pd
 
         def flat(event: dict[str, Any]) -> dict[str, Any]:

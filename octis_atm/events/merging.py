@@ -6,9 +6,10 @@ import numpy as np
 import torch
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from octis_atm.corpus.counts import Counts
-from octis_atm.models.atm.documents import word_votes
-from octis_atm.models.fitted import Fitted
+from octis_atm.counts import Counts
+from octis_atm.fitted.inference import WordVotes
+from octis_atm.fitted.model import Fitted
+from octis_atm.models.atm.votes import word_votes
 from octis_atm.ops.batch import SparseCounts
 
 
@@ -40,11 +41,8 @@ def merge_topics(fitted: Fitted, counts: Counts, theta: np.ndarray, count: int) 
     """The ATM with `count` topics, from joining those whose articles are most alike."""
     memberships = theta**2 / (theta**2).sum(axis=1, keepdims=True)
     groups = tightest_groups((TfidfTransformer(sublinear_tf=True).fit_transform(counts).T @ memberships).T, count)
-    shares = fitted.arrays["topic_shares"] * (groups == np.arange(count)[:, None])
-    means = shares / shares.sum(axis=1, keepdims=True)
-    arrays = {name: (means @ fitted.arrays[name]).astype(np.float32) for name in ("topics", "topic_embeddings")}
+    merged = fitted.regrouped(groups)
     weighed = SparseCounts.from_matrix(counts).raised(fitted.settings["tf_power"])
-    topics = torch.from_numpy(arrays["topics"].T.copy())
-    arrays["word_votes"] = word_votes(weighed, topics, fitted.settings["vote_prior"]).numpy()
-    arrays["topic_shares"] = shares.sum(axis=1)
-    return replace(fitted, arrays=fitted.arrays | arrays)
+    votes = word_votes(weighed, torch.from_numpy(merged.topics.T.copy()), fitted.settings["vote_prior"]).numpy()
+    inference = WordVotes(votes=votes, tf_power=fitted.settings["tf_power"])
+    return replace(merged, inference=inference, topic_of_part=np.arange(count))

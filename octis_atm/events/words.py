@@ -4,14 +4,16 @@ from collections import Counter, defaultdict
 from typing import Any
 
 from octis_atm.corpus.documents import Documents
-from octis_atm.corpus.tokens import Tokens, fold, is_missing
-from octis_atm.corpus.word_sets import NAME_PART, PREFIXES, set_of_column
 from octis_atm.events.tagging import Tags
+from octis_atm.text.tokens import Tokens, fold, is_missing
+from octis_atm.text.word_sets import NAME_PART, PREFIXES, set_of_column
 
 
 def given_tags(documents: Documents) -> list[Tags] | None:
     """From a table with a column for each set, whose cells are lists or text with semicolons."""
-    columns = {set_of_column(name): values for name, values in documents.other_columns.items()}
+    if documents.frame is None:
+        return None
+    columns = {set_of_column(str(name)): values for name, values in documents.frame.items()}
     if not columns.keys() >= PREFIXES.keys():
         return None
 
@@ -19,7 +21,8 @@ def given_tags(documents: Documents) -> list[Tags] | None:
         listed = [] if is_missing(cell) else cell.split(";") if isinstance(cell, str) else cell
         return [word for item in listed if (word := " ".join(str(item).split()))]
 
-    return [[(name, word) for name in PREFIXES for word in words(columns[name][row])] for row in range(len(documents))]
+    rows = zip(*(columns[name].tolist() for name in PREFIXES), strict=True)
+    return [[(name, word) for name, cell in zip(PREFIXES, row, strict=True) for word in words(cell)] for row in rows]
 
 
 def _with_full_names(tags: Tags) -> Tags:

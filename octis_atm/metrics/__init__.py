@@ -19,5 +19,4 @@ __all__ = ["Coherence", "PalmettoCoherence", "Perplexity", "TopicQuality"]
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    importlib.import_module("octis_atm")._join_octis()
     return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)

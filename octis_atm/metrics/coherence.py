@@ -8,20 +8,23 @@ from typing import Any
 import numpy as np
 
 from octis_atm.corpus.documents import Documents
-from octis_atm.corpus.reading import as_documents, read
-from octis_atm.corpus.tokens import Tokens
 from octis_atm.errors import InputError
 from octis_atm.files import PathLike, write_text
+from octis_atm.fitted.ranking import diversity
+from octis_atm.formats.reading import as_documents, read
 from octis_atm.metrics import measures
 from octis_atm.metrics.base import Metric
 from octis_atm.metrics.index import CoherenceIndex
 from octis_atm.settings.base import unknown_name
+from octis_atm.text.pipeline import TextPipeline
+from octis_atm.text.tokens import Tokens
 
 
-def index_of(texts: Any, vocabulary: list[str] | None = None) -> CoherenceIndex:
+def index_of(texts: Any, pipeline: TextPipeline | None = None) -> CoherenceIndex:
     """From token lists, raw strings, an OCTIS dataset, `octis_atm.read`'s result or a path.
 
-    With a vocabulary, windows close over the other words, as in a preprocessed corpus.
+    With a model's pipeline, raw text is read as the model reads it, and windows close over the words
+    that it lacks, as in a preprocessed corpus.
     """
     if isinstance(texts, CoherenceIndex):
         return texts
@@ -30,7 +33,8 @@ def index_of(texts: Any, vocabulary: list[str] | None = None) -> CoherenceIndex:
         raise InputError("the corpus for coherence has no documents")
     if documents.counts is not None:
         return CoherenceIndex.from_counts(documents.counts, documents.vocabulary or [])
-    return CoherenceIndex(documents.words if vocabulary is None else documents.words.restricted_to(vocabulary))
+    tokens = documents.tokenized(pipeline)
+    return CoherenceIndex(tokens if pipeline is None else tokens.restricted_to(pipeline.vocabulary))
 
 
 class IndexedMetric(Metric):
@@ -84,10 +88,7 @@ class IndexedCoherence(IndexedMetric):
         self.processes, self.measure = processes, measure
 
     def per_topic(self, model_output: Mapping[str, Any]) -> np.ndarray:
-        # gensim passes over the words that the corpus lacks.
-        topics = self._topics(model_output, self.topk)
-        known = [[word for word in topic if word in self._index][: self.topk] for topic in topics]
-        return measures.GENSIM[self.measure].per_topic(self._index, known)
+        return measures.GENSIM[self.measure].per_topic(self._index, self._topics(model_output, self.topk), self.topk)
 
 
 # OCTIS records a metric's class name, and under "Coherence" would resume with its own.
@@ -121,8 +122,8 @@ class PalmettoCoherence(IndexedMetric):
         return {"name": self.measure}
 
     def per_topic(self, model_output: Mapping[str, Any]) -> np.ndarray:
-        topics = [topic[: self.topk] for topic in self._topics(model_output, self.topk)]
-        return measures.PALMETTO[self.measure].per_topic(self._index, topics, self.gamma, self.min_count)
+        topics = self._topics(model_output, self.topk)
+        return measures.PALMETTO[self.measure].per_topic(self._index, topics, self.topk, self.gamma, self.min_count)
 
 
 class TopicQuality(IndexedCoherence):
@@ -143,5 +144,5 @@ class TopicQuality(IndexedCoherence):
     def score(self, model_output: Mapping[str, Any]) -> float:
         if model_output["topics"] is None:
             return -2.0
-        distinct = measures.diversity(self._topics(model_output, self.diversity_topk), self.diversity_topk)
+        distinct = diversity(self._topics(model_output, self.diversity_topk), self.diversity_topk)
         return measures.quality(super().score(model_output), distinct)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from octis_atm import _text
-from octis_atm.corpus.counts import Counts
-from octis_atm.corpus.tokens import Tokens, Vocabulary
+from octis_atm.counts import Counts
 from octis_atm.errors import InputError
+from octis_atm.text.tokens import Tokens, Vocabulary
 
 WHOLE_DOCUMENT = 2**31 - 1
 

@@ -75,9 +75,24 @@ class Measure(NamedTuple):
     window: int
     counting: str = "windows"  # or "gensim", or "contexts"
 
+    def scored_words(self, index: CoherenceIndex, topic: Sequence[str], topk: int | None = None) -> list[str]:
+        """gensim passes over the words that the corpus lacks, and Palmetto does not."""
+        return [word for word in topic if self.counting != "gensim" or word in index][:topk]
+
+    def can_score(self, index: CoherenceIndex, topics: Sequence[Sequence[str]]) -> bool:
+        has_windows = index.ordered or self.window == WHOLE_DOCUMENT
+        has_pairs = self.counting != "gensim" or all(len(self.scored_words(index, topic)) > 1 for topic in topics)
+        return has_windows and has_pairs
+
     def per_topic(
-        self, index: CoherenceIndex, topics: Sequence[Sequence[str]], gamma: float = 1, min_count: int = 0
+        self,
+        index: CoherenceIndex,
+        topics: Sequence[Sequence[str]],
+        topk: int | None = None,
+        gamma: float = 1,
+        min_count: int = 0,
     ) -> np.ndarray:
+        topics = [self.scored_words(index, topic, topk) for topic in topics]
         by_length = defaultdict(list)
         for number, topic in enumerate(topics):
             if len(topic) < 2:
@@ -98,7 +113,7 @@ GENSIM = {
     "c_npmi": Measure(npmi, 10, "gensim"),
     "c_uci": Measure(uci, 10, "gensim"),
     "c_v": Measure(c_v, 110, "gensim"),
-    "u_mass": Measure(umass, WHOLE_DOCUMENT),
+    "u_mass": Measure(umass, WHOLE_DOCUMENT, "gensim"),
 }
 PALMETTO = {
     "C_P": Measure(c_p, 70),
@@ -109,11 +124,6 @@ PALMETTO = {
     "C_V": Measure(c_v, 110),
 }
 PAPER_MEASURES = ("C_P", "C_A", "NPMI", "UCI", "UMass")
-
-
-def diversity(topics: Sequence[Sequence[str]], topk: int = 10) -> float:
-    words = [word for topic in topics for word in topic[:topk]]
-    return len(set(words)) / len(words)
 
 
 def quality(coherence: float, distinct_share: float) -> float:

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from octis_atm.corpus.counts import Counts
-from octis_atm.corpus.documents import PARTITIONS
-from octis_atm.corpus.reading import as_documents
-from octis_atm.corpus.tokens import Tokens
+from octis_atm.corpus.encoded import PARTITIONS
+from octis_atm.counts import Counts
 from octis_atm.errors import InputError
+from octis_atm.formats.reading import as_documents
 from octis_atm.metrics.base import Metric
 from octis_atm.settings.base import unknown_name
+from octis_atm.text.tokens import Tokens
 
 _EM_STEPS = 50
 _PRIOR_WORDS = 5.0  # spread over the topics, so that no topic is ruled out by half a document
@@ -48,16 +48,16 @@ class Perplexity(Metric):
         self.partition = partition
         documents = as_documents(dataset)
         rows = np.flatnonzero(documents.partitions == PARTITIONS.index(partition))
-        self._vocabulary = documents.vocabulary or sorted(documents.words.words)
-        self._first, self._second = halves(documents.words, rows, self._vocabulary)
+        self._vocabulary = documents.vocabulary or sorted(documents.tokenized().words)
+        self._first, self._second = halves(documents.tokenized(), rows, self._vocabulary)
         if not self._second.nnz:
             raise InputError(f"perplexity needs documents in the dataset's {partition} partition")
 
     def score(self, model_output: Mapping[str, Any]) -> float:
         import torch
 
-        from octis_atm.models.inference import expectation_maximization
         from octis_atm.ops import SparseCounts
+        from octis_atm.ops.sparse import expectation_maximization
 
         topic_words = self._in_vocabulary_order(model_output)
         first, topics = SparseCounts.from_matrix(self._first), torch.from_numpy(topic_words.T).float().contiguous()

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from octis_atm.corpus.lines import read_lines
 from octis_atm.errors import InputError
-from octis_atm.models.fitted import Fitted
-from octis_atm.models.storage import is_saved_model
+from octis_atm.fitted import storage
+from octis_atm.formats.container import is_saved_model
+from octis_atm.formats.lines import read_lines
+from octis_atm.text.pipeline import TextPipeline
 
 # "Topic 3:", or the number and share that `octis-atm topics` prints.
 _HEADING = re.compile(r"\s*(\d+\s+[\d.]+%|(topic\W*)?\d+\s*[:\t])\s*", re.IGNORECASE)
@@ -34,11 +35,11 @@ def _from_lines(lines: list[str]) -> list[list[str]]:
     ]
 
 
-def read_topics(path: Path, count: int) -> tuple[list[list[str]], list[str] | None]:
-    """Each topic's first words, and the vocabulary if the file is a model of raw text."""
+def read_topics(path: Path, count: int) -> tuple[list[list[str]], TextPipeline | None]:
+    """Each topic's first words, and the text pipeline if the file is a model."""
     if is_saved_model(path):
-        fitted = Fitted.load(path)
-        return fitted.top_words(count), fitted.vocabulary if fitted.tokens == "words" else None
+        fitted = storage.load(path)
+        return fitted.top_words(count), fitted.text
     try:
         if path.suffix.lower() == ".npz":
             topics = np.load(path, allow_pickle=False)["topics"].tolist()

@@ -1,24 +1,9 @@
-"""Our models, by name."""
+"""Each model's trainer, by the keys of settings.MODELS."""
 
-import importlib
-from typing import TYPE_CHECKING
+from octis_atm.models.atm.trainer import ATMTrainer
+from octis_atm.models.etm.trainer import ETMTrainer
+from octis_atm.models.lem.trainer import LEMTrainer
+from octis_atm.models.nvdm.trainer import NVDMTrainer
+from octis_atm.training.trainer import Trainer
 
-from octis_atm.errors import InputError
-from octis_atm.files import PathLike
-from octis_atm.models.fitted import Fitted
-from octis_atm.settings import MODELS
-
-if TYPE_CHECKING:
-    from octis_atm.models.estimator import TopicModel
-
-
-def model_class(kind: str) -> "type[TopicModel]":
-    if kind not in MODELS:
-        raise InputError(f"this octis_atm has no model {kind!r}; it has {', '.join(MODELS)}")
-    return getattr(importlib.import_module(f"octis_atm.models.{kind}.model"), kind.upper())
-
-
-def load(path: PathLike) -> "TopicModel":
-    """Open a saved model of any kind. No code in the file is ever run."""
-    fitted = Fitted.load(path)
-    return model_class(fitted.kind).from_fitted(fitted)
+TRAINERS: dict[str, type[Trainer]] = {"atm": ATMTrainer, "etm": ETMTrainer, "nvdm": NVDMTrainer, "lem": LEMTrainer}

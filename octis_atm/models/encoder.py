@@ -8,11 +8,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from octis_atm.models.fitted import Fitted
-from octis_atm.models.inference import Inference
 from octis_atm.models.layers import linear
 from octis_atm.ops import sparse
-from octis_atm.ops.batch import Batch, SparseCounts
+from octis_atm.ops.batch import Batch
 from octis_atm.ops.differentiable import Linear
 from octis_atm.ops.draws import Draws
 
@@ -78,18 +76,3 @@ def encode(
         hidden = hidden * ((draws.uniform(*hidden.shape) >= dropout) / (1 - dropout))
     mean, log_variance = Linear.apply(hidden, parameters["gaussian.weight"], parameters["gaussian.bias"]).chunk(2, 1)
     return Posterior(mean, log_variance.clamp(max=_LARGEST_LOG_VARIANCE), projection)
-
-
-def encoder_inference(fitted: Fitted, device: torch.device) -> Inference:
-    """The softmax of the posterior's mean."""
-    names = [f"{layer}.{part}" for layer in ("input", "hidden", "gaussian") for part in ("weight", "bias")]
-    parameters = {name: torch.tensor(fitted.arrays[name], device=device) for name in names}
-    seen = torch.tensor(fitted.arrays["word_counts"] > 0, device=device).float()
-
-    def inference(counts: SparseCounts, rows: Tensor) -> Tensor:
-        batch = counts.batch(rows, seen, fitted.settings["bow_norm"])
-        known_words = seen.new_empty(len(rows), 1)
-        sparse.sparse_linear(batch, seen[:, None], known_words)
-        return encode(parameters, batch, fitted.settings["activation"]).mean.softmax(1) * (known_words > 0)
-
-    return inference

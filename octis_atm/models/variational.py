@@ -9,15 +9,17 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from octis_atm.corpus.counts import Corpus
-from octis_atm.models.adam import Adam
+from octis_atm.corpus.encoded import Corpus
+from octis_atm.fitted.inference import Encoder
+from octis_atm.fitted.model import Learned
 from octis_atm.models.encoder import Posterior, encode
-from octis_atm.models.replay import Replay
-from octis_atm.models.trainer import Arrays, Trainer, prefixed, to_numpy
 from octis_atm.ops import sparse
 from octis_atm.ops.batch import Batch, SparseCounts
 from octis_atm.ops.draws import Draws
 from octis_atm.settings.variational import VariationalSettings
+from octis_atm.training.adam import Adam
+from octis_atm.training.replay import Replay
+from octis_atm.training.trainer import Trainer, prefixed, to_numpy
 
 LOSSES = ("reconstruction_loss", "kl_divergence", "validation_loss")
 _ROWS_AT_ONCE = 2048
@@ -195,11 +197,15 @@ class VariationalTrainer(Trainer):
         }
 
     @torch.no_grad()
-    def result(self) -> tuple[Arrays, Arrays]:
+    def result(self) -> Learned:
         epochs, part = divmod(self.steps_taken, self.steps_per_epoch)
         if part and not self.validates and self._is_sound(loss := self.watched_loss()):  # stopped by Ctrl-C
             self._keep(loss, epochs)
         parameters = self.parameters | self.best
         losses = self.losses[:epochs, : len(LOSSES) - (not self.validates)]
         history = dict(zip(LOSSES, losses[losses.isfinite().all(1)].T, strict=False))
-        return to_numpy(parameters | {"topics": self.topics(parameters)}), to_numpy(history)
+        arrays = to_numpy(parameters | {"topics": self.topics(parameters).T})
+        layers = {name.replace(".", "_"): arrays.pop(name) for name in list(arrays) if "." in name}
+        arrays.setdefault("topic_embeddings", np.eye(self.settings.num_topics, dtype=np.float32))
+        encoder = Encoder(**layers, activation=self.settings.activation, bow_norm=self.settings.bow_norm)
+        return Learned(**arrays, inference=encoder, history=to_numpy(history))

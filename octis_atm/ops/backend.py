@@ -24,6 +24,7 @@ def available_kernels() -> list[str]:
 
 
 def active_kernels() -> str:
+    """The CPU path in use."""
     return TWINS if _twins_forced else _C.active_variant()
 
 
@@ -39,6 +40,7 @@ def select_kernels(name: str) -> None:
 
 @contextmanager
 def using_kernels(name: str) -> Iterator[None]:
+    """Choose the CPU path for the length of a `with` block."""
     previous = active_kernels()
     select_kernels(name)
     try:

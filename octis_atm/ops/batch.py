@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from octis_atm.corpus.counts import as_counts, in_pieces
+from octis_atm.counts import as_counts, in_pieces
 
 
 class Batch(NamedTuple):

@@ -25,6 +25,7 @@ def library() -> str | None:
 
 
 def active_gpu_kernels() -> str:
+    """The GPU path in use."""
     return _active
 
 
@@ -47,6 +48,7 @@ def select_gpu_kernels(name: str) -> None:
 
 @contextmanager
 def using_gpu_kernels(name: str) -> Iterator[None]:
+    """Choose the GPU path for the length of a `with` block."""
     previous = _active
     select_gpu_kernels(name)
     try:

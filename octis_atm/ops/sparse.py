@@ -104,3 +104,16 @@ def word_totals(batch: Batch, weights: Tensor) -> Tensor:
     for rows, part in zip(batch.rows.split(65_536), weights.split(65_536), strict=True):
         sparse_linear_backward(batch._replace(rows=rows), part, totals)
     return totals
+
+
+def expectation_maximization(batch: Batch, topics: Tensor, steps: int, prior: float = 0.0) -> Tensor:
+    """Weights of fixed topics (V, K) in each document, from a uniform start.
+
+    They sum to the document's total, plus `prior` for each topic.
+    """
+    theta = topics.new_ones(len(batch.rows), topics.shape[1])
+    likelihood, grad = theta.new_empty(len(theta)), torch.empty_like(theta)
+    for _ in range(steps):
+        mixture_likelihood(batch, theta, topics, likelihood, grad)
+        theta.mul_(grad).add_(prior)
+    return theta

@@ -1,0 +1,1 @@
+"""What changes OCTIS or builds its objects."""

@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from octis.dataset.dataset import Dataset
 
 from octis_atm.corpus.documents import Documents
-from octis_atm.corpus.octis_folder import read_octis_folder
 from octis_atm.errors import InputError
 from octis_atm.files import PathLike
+from octis_atm.formats.octis_folder import read_octis_folder
+from octis_atm.plugin.hooks import require_octis
 
 # In the metadata, with the encoding: a resumed search must read the folder with our reader again.
 READ_BY_US = "read_by_octis_atm"
@@ -17,8 +17,11 @@ READ_BY_US = "read_by_octis_atm"
 
 def to_dataset(documents: Documents, name: str, path: str | None) -> Any:
     """The documents in OCTIS's order: train, then validation, then test."""
+    require_octis()
+    from octis.dataset.dataset import Dataset
+
     partitions = np.zeros(len(documents), dtype=int) if documents.partitions is None else documents.partitions
-    order, corpus = np.argsort(partitions, kind="stable"), list(documents.words)
+    order, corpus = np.argsort(partitions, kind="stable"), list(documents.tokenized())
     metadata = {
         "last-training-doc": int(np.sum(partitions < 1)),
         "last-validation-doc": int(np.sum(partitions < 2)),
@@ -26,7 +29,7 @@ def to_dataset(documents: Documents, name: str, path: str | None) -> Any:
     }
     labels = None if documents.labels is None else [documents.labels[row] for row in order]
     dataset = Dataset(
-        [corpus[row] for row in order], documents.vocabulary or sorted(documents.words.words), labels, metadata
+        [corpus[row] for row in order], documents.vocabulary or sorted(documents.tokenized().words), labels, metadata
     )
     dataset.dataset_path = path
     return dataset

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from octis_atm.errors import InputError
+from octis_atm.estimators.catalog import CLASSES, model_class
 from octis_atm.metrics.coherence import IndexedCoherence, PalmettoCoherence, TopicQuality
 from octis_atm.metrics.perplexity import Perplexity
-from octis_atm.models.catalog import model_class
 from octis_atm.settings import MODELS
 from octis_atm.settings.base import unknown_name
 
@@ -20,7 +20,7 @@ _OUR_METRICS = {metric.__name__: metric for metric in (IndexedCoherence, Palmett
 
 def our_models() -> dict[str, Any]:
     """By class name, which is what OCTIS records."""
-    return {model.__name__: model for model in map(model_class, MODELS)}
+    return {model.__name__: model for model in CLASSES.values()}
 
 
 def recorded_metric(name: str) -> Any:

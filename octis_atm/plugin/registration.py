@@ -1,119 +1,16 @@
-"""Makes OCTIS's Optimizer run and resume our models and metrics."""
+"""Makes our models and metrics count as OCTIS's, without deriving from its classes."""
 
-import ast
-import functools
-import inspect
-import json
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any
+from types import ModuleType
 
-from octis.evaluation_metrics.metrics import AbstractMetric
-from octis.models.model import AbstractModel
-from octis.optimization import optimizer as optimizer_module
-from octis.optimization import optimizer_tool
-from octis.optimization.optimizer import Optimizer
-from octis.optimization.optimizer_evaluation import OptimizerEvaluation
-from sklearn.gaussian_process import kernels
-
-from octis_atm.corpus.tokens import Tokens
-from octis_atm.errors import InputError
+from octis_atm.estimators.octis import TopicModel
 from octis_atm.metrics.base import Metric
-from octis_atm.metrics.coherence import IndexedMetric
-from octis_atm.models.estimator import TopicModel
-from octis_atm.plugin import names
-from octis_atm.plugin.datasets import READ_BY_US, load_dataset
-from octis_atm.plugin.repairs import REPAIRS
 
 
-def _wrap(owner: Any, name: str, wrapper: Callable[..., Any]) -> None:
-    """Replace owner.name with a call of wrapper(original, ...)."""
-    original = getattr(owner, name)
-    setattr(owner, name, functools.wraps(original)(lambda *a, **k: wrapper(original, *a, **k)))
+def register_models(module: ModuleType) -> None:
+    if hasattr(module, "AbstractModel"):
+        module.AbstractModel.register(TopicModel)
 
 
-def _import_class(original: Any, class_name: str, *location: Any) -> Any:
-    return names.our_models().get(class_name) or original(class_name, *location)
-
-
-def _optimization_loop(original: Any, optimizer: Any, surrogate: Any) -> Any:
-    unsaved = [
-        m for m in (optimizer.metric, *optimizer.extra_metrics) if isinstance(m, IndexedMetric) and not m.reference
-    ]
-    if unsaved:
-        dataset = Tokens.from_lists(optimizer.dataset.get_corpus())
-        for metric in unsaved:
-            metric.keep_corpus(dataset, Path(optimizer.save_path))
-    optimizer._corpora = {}
-    try:
-        return original(optimizer, surrogate)
-    finally:
-        del optimizer._corpora
-
-
-def _objective_function(original: Any, optimizer: Any, values: Any) -> Any:
-    if not isinstance(optimizer.model, TopicModel):
-        return original(optimizer, values)
-    with optimizer.model.trial(getattr(optimizer, "_corpora", {})):
-        return original(optimizer, values)
-
-
-def _record(original: Any, evaluation: Any, optimizer: Any, *args: Any, **kwargs: Any) -> None:
-    original(evaluation, optimizer, *args, **kwargs)
-    if encoding := optimizer.dataset.get_metadata().get(READ_BY_US):
-        evaluation.info[READ_BY_US] = encoding
-
-
-def _load_metric(original: Any, optimizer: Any, recorded: dict[str, Any], dataset: Any) -> None:
-    """OCTIS restores only seven of its metrics."""
-
-    def restore(name: str, attributes: dict[str, Any]) -> Any:
-        metric = names.recorded_metric(name)
-        accepted = inspect.signature(metric).parameters
-        return names.make_metric(metric, {key: attributes[key] for key in attributes if key in accepted}, dataset)
-
-    optimizer.name_optimized_metric = recorded["metric_name"]
-    optimizer.metric = restore(recorded["metric_name"], recorded["metric_attributes"])
-    optimizer.extra_metric_names = recorded["extra_metric_names"]
-    optimizer.extra_metrics = [
-        restore(name.partition("_")[2], recorded["extra_metric_attributes"][name])
-        for name in optimizer.extra_metric_names
-    ]
-
-
-def _check_kernel(source: str) -> None:
-    """OCTIS passes this field of a result file to eval."""
-    harmless = (ast.Expression, ast.Call, ast.keyword, ast.Constant, ast.BinOp, ast.UnaryOp, ast.List, ast.Tuple)
-    for node in ast.walk(ast.parse(source, mode="eval")):
-        is_kernel = isinstance(node, ast.Name) and hasattr(getattr(kernels, node.id, None), "clone_with_theta")
-        if not (is_kernel or isinstance(node, (*harmless, ast.operator, ast.unaryop, ast.Load))):
-            raise InputError(f"the result file's kernel is not a scikit-learn kernel: {source!r}")
-
-
-def _restore_parameters(original: Any, optimizer: Any, path: str) -> Any:
-    recorded = json.loads(Path(path).read_text(encoding="utf-8"))
-    _check_kernel(recorded["kernel"])
-    if READ_BY_US not in recorded:
-        return original(optimizer, path)
-    dataset = load_dataset(recorded["dataset_path"], recorded[READ_BY_US])
-    dataset.load_custom_dataset_from_folder = lambda _: None
-    octis_class, optimizer_module.Dataset = optimizer_module.Dataset, lambda: dataset
-    try:
-        return original(optimizer, path)
-    finally:
-        optimizer_module.Dataset = octis_class
-        del dataset.load_custom_dataset_from_folder
-
-
-@functools.cache
-def register() -> None:
-    AbstractModel.register(TopicModel)
-    AbstractMetric.register(Metric)
-    for repair in REPAIRS:
-        repair()
-    _wrap(optimizer_tool, "importClass", _import_class)
-    _wrap(Optimizer, "_optimization_loop", _optimization_loop)
-    _wrap(Optimizer, "_objective_function", _objective_function)
-    _wrap(Optimizer, "_load_metric", _load_metric)
-    _wrap(Optimizer, "_restore_parameters", _restore_parameters)
-    _wrap(OptimizerEvaluation, "__init__", _record)
+def register_metrics(module: ModuleType) -> None:
+    if hasattr(module, "AbstractMetric"):
+        module.AbstractMetric.register(Metric)

@@ -1,4 +1,7 @@
-"""What OCTIS 1.14 needs in order to run on current libraries. Its files are never changed."""
+"""What OCTIS 1.14 needs in order to run on current libraries. Its files are never changed.
+
+Each repair is given the module that hooks.py lists for it.
+"""
 
 import json
 import types
@@ -6,21 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from octis_atm.corpus.counts import fingerprint
+from octis_atm.counts import fingerprint
 from octis_atm.files import write_text
 from octis_atm.settings.base import plain
 
 
-def supply_infinity() -> None:
+def supply_infinity(pytorchtools: Any) -> None:
     """Its ETM, ProdLDA and NeuralLDA stop early with np.Inf, which numpy 2 dropped."""
-    from octis.models.early_stopping import pytorchtools
-
     numpy_for_that_module = types.ModuleType("numpy")
     vars(numpy_for_that_module).update(vars(np), Inf=np.inf)
     pytorchtools.np = numpy_for_that_module
 
 
-def allow_random_search() -> None:
+def allow_random_search(_: Any) -> None:
     """For the RS surrogate skopt calls is_regressor(None), which scikit-learn now refuses."""
     from skopt.optimizer import optimizer
 
@@ -28,21 +29,18 @@ def allow_random_search() -> None:
     optimizer.is_regressor = lambda estimator: estimator is not None and is_regressor(estimator)
 
 
-def save_results_whole() -> None:
+def save_results_whole(module: Any) -> None:
     """It writes result.json in place, so a numpy bool or a kill leaves half a file."""
-    from octis.optimization.optimizer_evaluation import OptimizerEvaluation
 
     def save(self: Any, name_file: str) -> None:
         self.name_json = name_file
         write_text(name_file, json.dumps(self.info, default=plain))
 
-    OptimizerEvaluation.save = save
+    module.OptimizerEvaluation.save = save
 
 
-def refresh_classification_scores() -> None:
+def refresh_classification_scores(module: Any) -> None:
     """It reuses a classifier's predictions whenever two outputs print alike, and numpy abbreviates."""
-    from octis.evaluation_metrics import classification_metrics as module
-
     compute, last_seen = module.compute_SVM_output, None
 
     def compute_afresh(model_output: Any, metric: Any, super_metric: Any) -> Any:
@@ -54,6 +52,3 @@ def refresh_classification_scores() -> None:
         return compute(model_output, metric, super_metric)
 
     module.compute_SVM_output = compute_afresh
-
-
-REPAIRS = (supply_infinity, allow_random_search, save_results_whole, refresh_classification_scores)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from octis_atm.models.fitted import Fitted
+from octis_atm.fitted.model import Fitted
 
 _LAYOUT_STEPS = 300
 _MOST_TOPICS_TO_ARRANGE = 400  # beyond this, the quadratic steps are skipped
@@ -29,7 +29,7 @@ def topic_circles(fitted: Fitted) -> tuple[np.ndarray, np.ndarray]:
             perplexity=min(10, count / 3), metric="precomputed", init=centres * 1e-4, learning_rate=20, method="exact"
         )
         centres = arrangement.fit_transform(np.sqrt(np.maximum(0, 1 - similarity))).astype(np.float64)
-    box, radii = np.array([1.6, 1.0]), np.sqrt(fitted.arrays["topic_shares"] * 0.2 / np.pi)
+    box, radii = np.array([1.6, 1.0]), np.sqrt(fitted.shares * 0.2 / np.pi)
     centres = box * (0.1 + 0.8 * (centres - centres.min(axis=0)) / (np.ptp(centres, axis=0) + 1e-12))
     clearance = radii[:, None] + radii + min(0.06, 0.4 / count**0.5)
     for _ in range(_LAYOUT_STEPS if count <= _MOST_TOPICS_TO_ARRANGE else 0):
@@ -45,7 +45,7 @@ def word_points(fitted: Fitted, topics: list[int], count: int) -> dict[int, list
     top, owners = fitted.top_columns(count), {}
     for topic in reversed(topics):
         owners.update(dict.fromkeys(top[topic].tolist(), topic))
-    points = principal_plane(fitted.arrays["word_embeddings"][list(owners)].astype(np.float64))
+    points = principal_plane(fitted.word_embeddings[list(owners)].astype(np.float64))
     placed: dict[int, list[tuple[str, np.ndarray]]] = {topic: [] for topic in topics}
     for (column, topic), point in zip(owners.items(), points, strict=True):
         placed[topic].append((fitted.vocabulary[column], point))

@@ -7,7 +7,7 @@ import re
 import textwrap
 import warnings
 from importlib import resources
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import jinja2
 import matplotlib
@@ -15,20 +15,19 @@ import numpy as np
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
-from octis_atm import __version__
-from octis_atm.corpus.counts import Counts, row_totals
+from octis_atm._version import __version__
 from octis_atm.corpus.documents import Documents
-from octis_atm.corpus.reading import as_documents
+from octis_atm.counts import Counts
 from octis_atm.errors import InputError
 from octis_atm.files import PathLike, write_text
+from octis_atm.fitted.documents import distinct
+from octis_atm.fitted.model import Fitted, Model, as_fitted
+from octis_atm.formats.reading import as_documents
 from octis_atm.metrics.coherence import index_of
 from octis_atm.metrics.index import WHOLE_DOCUMENT, CoherenceIndex
 from octis_atm.metrics.measures import GENSIM
-from octis_atm.models.views import typical_rows
+from octis_atm.models.inference import infer
 from octis_atm.report import plots
-
-if TYPE_CHECKING:
-    from octis_atm.models.estimator import TopicModel
 
 _WORDS_SHOWN, _WORDS_SEARCHED = 10, 200
 _EXCERPT = 320
@@ -46,63 +45,68 @@ def _svg(figure: Figure) -> Markup:
     return Markup(re.sub(r"<style.*?</style>", "", drawing[drawing.index("<svg") :], count=1, flags=re.DOTALL))
 
 
-def coherence_of(model: "TopicModel", documents: Documents, counts: Counts) -> np.ndarray:
+def coherence_of(fitted: Fitted, documents: Documents, counts: Counts) -> np.ndarray:
     """Each topic's NPMI among the words that the model knows; by whole documents, if they have no order."""
-    if documents.counts is None and (documents.texts is None or model.fitted.tokens == "words"):
-        index, measure = index_of(documents, model.vocabulary_), GENSIM["c_npmi"]
+    if documents.counts is None:
+        index, measure = index_of(documents, fitted.text), GENSIM["c_npmi"]
     else:
-        index = CoherenceIndex.from_counts(counts, model.vocabulary_)
+        index = CoherenceIndex.from_counts(counts, fitted.vocabulary)
         measure = GENSIM["c_npmi"]._replace(window=WHOLE_DOCUMENT)
-    return measure.per_topic(index, model.top_words(_WORDS_SHOWN))
+    topics = fitted.top_words(_WORDS_SHOWN)
+    # A few documents may lack nearly all of a topic's words.
+    return np.array([measure.per_topic(index, [t])[0] if measure.can_score(index, [t]) else 0.0 for t in topics])
+
+
+def _excerpt(text: str) -> str:
+    excerpt = " ".join(text[: 4 * _EXCERPT].split())
+    shortened = textwrap.shorten(excerpt, _EXCERPT, placeholder=" …")
+    return shortened if len(shortened) > _EXCERPT // 2 else excerpt[:_EXCERPT]
 
 
 def _describe_documents(
-    model: "TopicModel", documents: Documents, topics: list[dict[str, Any]], examples: int
+    fitted: Fitted, documents: Documents, topics: list[dict[str, Any]], examples: int
 ) -> dict[str, Any]:
-    counts = model.count(documents)
-    theta, lengths = model.transform(counts), row_totals(counts)
-    if not lengths.any():
+    counts = documents.count(fitted.text)
+    found = infer(fitted, counts)
+    if not found.lengths.any():
         raise InputError("none of the documents has a word that the model knows")
-    shares = lengths @ theta / lengths.sum(dtype=np.float64)
-    led = np.bincount(theta.argmax(axis=1)[lengths > 0], minlength=len(topics))
-    chosen = typical_rows(theta, lengths, 4 * examples) if examples else [np.array([], dtype=int)] * len(topics)
+    shares, strongest = found.shares(), found.strongest()
+    chosen = found.candidates(examples) if examples else [np.array([], dtype=int)] * len(topics)
     texts, names = documents.texts_at(np.concatenate(chosen)), documents.names()
-    for topic, coherence, rows in zip(topics, coherence_of(model, documents, counts), chosen, strict=True):
+    for topic, coherence, rows in zip(topics, coherence_of(fitted, documents, counts), chosen, strict=True):
         number = topic["number"]
-        distinct: dict[str, dict[str, Any]] = {}
-        for row in rows:
-            excerpt = " ".join(texts[row][: 4 * _EXCERPT].split())
-            shortened = textwrap.shorten(excerpt, _EXCERPT, placeholder=" …")
-            distinct.setdefault(excerpt[:80], {
-                "id": names[row], "share": theta[row, number],
+        topic.update(share=shares[number], coherence=coherence, led=int((strongest == number).sum()))
+        topic["examples"] = [
+            {
+                "id": names[row],
+                "share": found.proportions[row, number],
                 "title": documents.titles[row] if documents.titles else "",
                 "label": documents.labels[row] if documents.labels else "",
-                "text": shortened if len(shortened) > _EXCERPT // 2 else excerpt[:_EXCERPT],
-            })  # fmt: skip
-        topic.update(
-            share=shares[number], coherence=coherence, led=int(led[number]), examples=list(distinct.values())[:examples]
-        )
+                "text": _excerpt(texts[row]),
+            }
+            for row in distinct(rows, examples, lambda row: _excerpt(texts[row])[:80])
+        ]
     return {
-        "count": len(lengths),
-        "empty": int((lengths == 0).sum()),
+        "count": len(strongest),
+        "empty": int((found.lengths == 0).sum()),
         "coherence": np.mean([t["coherence"] for t in topics]),
     }
 
 
 def render_report(
-    model: "TopicModel", documents: Any = None, title: str = "Topics", examples: int = 3, events: Any = None
+    model: Model, documents: Any = None, title: str = "Topics", examples: int = 3, events: Any = None
 ) -> str:
     """With `documents`, the page has their shares, the topics' coherence and `examples` excerpts a topic."""
-    fitted = model.fitted
+    fitted = as_fitted(model)
     topics = [
         {
             "number": number,
-            "share": model.topic_shares_[number],
+            "share": fitted.shares[number],
             "words": [(fitted.vocabulary[c], fitted.topic_words[number, c]) for c in columns],
         }
         for number, columns in enumerate(fitted.top_columns(_WORDS_SEARCHED))
     ]
-    corpus = None if documents is None else _describe_documents(model, as_documents(documents), topics, examples)
+    corpus = None if documents is None else _describe_documents(fitted, as_documents(documents), topics, examples)
     files = resources.files("octis_atm.report")
     script = files.joinpath("report.js").read_text(encoding="utf-8")
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
@@ -124,6 +128,10 @@ def render_report(
     )
 
 
-def write_report(path: PathLike, model: "TopicModel", documents: Any = None, **options: Any) -> None:
-    """Takes `render_report`'s options."""
+def write_report(path: PathLike, model: Model, documents: Any = None, **options: Any) -> None:
+    """Write the HTML report of a model.
+
+    With `documents` it has their shares, the topics' coherence and excerpts. The options are `title`,
+    and `examples`, the number of excerpts for each topic.
+    """
     write_text(path, render_report(model, documents, **options))

@@ -1,17 +1,15 @@
 """The report's plots, as matplotlib figures. They need no screen and change no global state."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from octis_atm.fitted.model import Fitted, Model, as_fitted
 from octis_atm.report import layout
-
-if TYPE_CHECKING:
-    from octis_atm.models.estimator import TopicModel
 
 INK, MUTED, BLUE, PALE = "#1d2733", "#66727f", "#2563a8", "#cfe0f3"
 COLOURS = ("#2563a8", "#c2571a", "#22805a", "#9c3d8f", "#8a6d00", "#b3304a", "#11808f", "#5a5f69")
@@ -29,25 +27,27 @@ def _figure(width: float, height: float, columns: int = 1) -> tuple[Figure, Any]
     return figure, panels
 
 
-def _by_share(model: "TopicModel") -> list[int]:
-    return np.argsort(-model.topic_shares_, kind="stable").tolist()
+def _by_share(fitted: Fitted) -> list[int]:
+    return np.argsort(-fitted.shares, kind="stable").tolist()
 
 
-def topic_shares(model: "TopicModel", count: int = 30) -> Figure:
+def topic_shares(model: Model, count: int = 30) -> Figure:
     """The largest topics, by their share of the corpus."""
-    topics, words = _by_share(model)[:count][::-1], model.top_words(5)
+    fitted = as_fitted(model)
+    topics, words = _by_share(fitted)[:count][::-1], fitted.top_words(5)
     figure, (axes,) = _figure(9, 0.8 + 0.26 * len(topics))
-    axes.barh(range(len(topics)), model.topic_shares_[topics], color=BLUE)
+    axes.barh(range(len(topics)), fitted.shares[topics], color=BLUE)
     axes.set_yticks(range(len(topics)), [f"{' '.join(words[topic])}  {topic}" for topic in topics], **_VERBATIM)
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     return figure
 
 
-def topic_map(model: "TopicModel") -> Figure:
+def topic_map(model: Model) -> Figure:
     """A circle for each topic: near those with like words, and as large as its share."""
-    centres, radii = layout.topic_circles(model.fitted)
+    fitted = as_fitted(model)
+    centres, radii = layout.topic_circles(fitted)
     figure, (axes,) = _figure(9.6, 6)
-    for topic, (words, centre, radius) in enumerate(zip(model.top_words(1), centres, radii, strict=True)):
+    for topic, (words, centre, radius) in enumerate(zip(fitted.top_words(1), centres, radii, strict=True)):
         axes.add_patch(Circle(centre, radius, facecolor=PALE, edgecolor=BLUE, linewidth=0.7, gid=f"circle-{topic}"))
         axes.text(
             *centre, words[0], ha="center", va="center", fontsize=8.5, color=INK, gid=f"name-{topic}", **_VERBATIM
@@ -57,9 +57,10 @@ def topic_map(model: "TopicModel") -> Figure:
     return figure
 
 
-def word_map(model: "TopicModel", topics: Sequence[int] | None = None, count: int = 8) -> Figure:
+def word_map(model: Model, topics: Sequence[int] | None = None, count: int = 8) -> Figure:
     """The ATM paper's figure: some topics' top words, by PCA of their embeddings. By default the largest six."""
-    placed = layout.word_points(model.fitted, list(topics or _by_share(model)[:6]), count)
+    fitted = as_fitted(model)
+    placed = layout.word_points(fitted, list(topics or _by_share(fitted)[:6]), count)
     entries = [(place, topic, *entry) for place, topic in enumerate(placed) for entry in placed[topic]]
     points = np.array([entry[3] for entry in entries])
     points = 0.1 + 0.8 * (points - points.min(axis=0)) / (np.ptp(points, axis=0) + 1e-12)
@@ -77,9 +78,11 @@ def word_map(model: "TopicModel", topics: Sequence[int] | None = None, count: in
     return figure
 
 
-def training_curves(model: "TopicModel") -> Figure:
-    figure, panels = _figure(9.6, 2.6, len(model.history_))
-    for axes, (name, values) in zip(panels, model.history_.items(), strict=True):
+def training_curves(model: Model) -> Figure:
+    """A panel for each of the losses during training."""
+    fitted = as_fitted(model)
+    figure, panels = _figure(9.6, 2.6, len(fitted.history))
+    for axes, (name, values) in zip(panels, fitted.history.items(), strict=True):
         group = max(1, len(values) // 200)
         means = values[: len(values) // group * group].reshape(-1, group).mean(axis=1)
         axes.plot(
@@ -90,7 +93,7 @@ def training_curves(model: "TopicModel") -> Figure:
             marker="." if len(means) < 30 else "",
         )
         axes.set_title(name.replace("_", " ").capitalize().replace("Kl", "KL"), fontsize=10, color=INK)
-        axes.set_xlabel("Iteration" if model.kind == "atm" else "Epoch", fontsize=9, color=MUTED)
+        axes.set_xlabel("Iteration" if fitted.kind == "atm" else "Epoch", fontsize=9, color=MUTED)
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     return figure
 

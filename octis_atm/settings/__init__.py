@@ -2,15 +2,13 @@
 
 from octis_atm.settings.atm import ATMSettings
 from octis_atm.settings.base import AUTO, Settings
-from octis_atm.settings.common import ModelSettings, TextSettings
+from octis_atm.settings.common import ModelSettings
 from octis_atm.settings.lem import LEMSettings
-from octis_atm.settings.variational import ETMSettings, VariationalSettings
+from octis_atm.settings.text import TextSettings
+from octis_atm.settings.variational import ETMSettings, NVDMSettings, VariationalSettings
 
 MODELS: dict[str, type[ModelSettings]] = {
-    "atm": ATMSettings,
-    "etm": ETMSettings,
-    "nvdm": VariationalSettings,
-    "lem": LEMSettings,
+    settings.KIND: settings for settings in (ATMSettings, ETMSettings, NVDMSettings, LEMSettings)
 }
 
 __all__ = [
@@ -20,6 +18,7 @@ __all__ = [
     "ETMSettings",
     "LEMSettings",
     "ModelSettings",
+    "NVDMSettings",
     "Settings",
     "TextSettings",
     "VariationalSettings",

@@ -8,6 +8,8 @@ from octis_atm.settings.common import LARGEST_BATCH, MOST_STEPS, WIDEST_LAYER, M
 
 # fmt: off
 class ATMSettings(ModelSettings):
+    KIND = "atm"
+
     preset: Literal["default", "paper"] = setting(
         "default", "Which values auto stands for: the measured recipe, or the published algorithm.")
     num_iterations: int = setting(

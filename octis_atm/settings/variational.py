@@ -28,7 +28,13 @@ class VariationalSettings(ModelSettings):
     patience: int = setting(5, "Stop after this many epochs without a better validation loss.", ge=1)
 
 
+class NVDMSettings(VariationalSettings):
+    KIND = "nvdm"
+
+
 class ETMSettings(VariationalSettings):
+    KIND = "etm"
+
     rho_size: int = setting(
         64, "Width of embeddings that are not read from a file. Auto: by K.", adaptive=True, ge=1, le=WIDEST_LAYER)
     embedding_size: int = setting(

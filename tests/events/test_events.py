@@ -76,7 +76,7 @@ def test_the_command_writes_a_table_json_and_a_report(cli, tagged):
 
 
 def test_spacy_keeps_names_whole(spacy_pipeline):
-    first, second = EventExtractor(cache=False).tag(STORIES).words
+    first, second = EventExtractor(cache=False).tag(STORIES).tokenized()
     assert {"org:Malaysia Airlines", "loc:Kuala Lumpur", "search", "ocean"} <= set(first)
     assert not {"saturday", "the", "malaysia"} & set(first)
     assert {"per:Angela Merkel", "org:European Central Bank"} <= set(second)

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from octis_atm.corpus.tokens import Tokens
 from octis_atm.metrics import measures
 from octis_atm.metrics.index import CoherenceIndex
+from octis_atm.text.tokens import Tokens
 
 EPSILON = 1e-12
 
@@ -83,7 +83,9 @@ def test_palmetto_equals_brute_force(name, seed, lengths, gamma, min_count):
     rng = np.random.default_rng(seed)
     documents = [[str(word) for word in rng.geometric(0.2, length)] for length in lengths]
     topics = [[str(word) for word in rng.permutation(14)[:size]] for size in (5, 3, 5)]
-    scores = measures.PALMETTO[name].per_topic(CoherenceIndex(Tokens.from_lists(documents)), topics, gamma, min_count)
+    scores = measures.PALMETTO[name].per_topic(
+        CoherenceIndex(Tokens.from_lists(documents)), topics, None, gamma, min_count
+    )
     np.testing.assert_allclose(scores, [brute_force(documents, t, name, gamma, min_count) for t in topics], atol=1e-9)
 
 

@@ -6,7 +6,8 @@ from scipy import sparse
 from torch import nn
 
 from octis_atm import ATM, InputError
-from octis_atm.corpus.counts import Corpus, as_counts
+from octis_atm.corpus.encoded import Corpus
+from octis_atm.counts import as_counts
 from octis_atm.models.atm.trainer import ATMTrainer
 from octis_atm.settings import ATMSettings
 
@@ -97,7 +98,9 @@ def test_an_iteration_equals_autograd(kernels, device, layers, words, topics, ge
         {"preset": "paper", "seed": 1, "num_topics": topics, "generator_size": generator, "critic_size": critic}
         | {"batch_size": fakes, "real_batch_size": reals, "critic_layers": layers, "alpha": 0.3}
     )
-    trainer = ATMTrainer(Corpus(list(map(str, range(words))), as_counts(counts)), settings, torch.device(device))
+    trainer = ATMTrainer(
+        Corpus.of_counts(as_counts(counts), list(map(str, range(words)))), settings, torch.device(device)
+    )
     paper = PaperATM(trainer, counts)
     draws = [recording(trainer, name) for name in ("draw_theta", "draw_real", "draw_epsilon")]
     steps = [
@@ -140,10 +143,10 @@ def test_the_paper_preset_is_as_published(documents):
 def test_the_paper_preset_reads_the_final_generator(documents):
     corpus = ATM(num_iterations=1).fit(documents).count(documents)
     settings = ATMSettings.parse({"preset": "paper", "num_iterations": 170, "batch_size": 8})
-    trainer = ATMTrainer(Corpus([""] * corpus.shape[1], corpus), settings, torch.device("cpu"))
+    trainer = ATMTrainer(Corpus.of_counts(corpus, [""] * corpus.shape[1]), settings, torch.device("cpu"))
     for trainer.steps_taken in range(170):
         trainer.step()
-    assert np.array_equal(trainer.result()[0]["topics"], trainer.generator.topics().numpy())
+    assert np.array_equal(trainer.result().topics.T, trainer.generator.topics().numpy())
 
 
 @pytest.mark.parametrize("options", [{"critic_layers": 2}, {"start": "random"}, {"num_iterations": 2400}], ids=str)

@@ -9,7 +9,7 @@ from gensim.models import KeyedVectors
 from gensim.test.utils import datapath
 
 from octis_atm import ATM, ETM, InputError, load
-from octis_atm.models.etm import vectors as vector_files
+from octis_atm.formats import vectors as vector_files
 
 WORDS = [f"{theme}{rank}" for theme in THEMES for rank in range(25)]  # ranks from 20 are in no document
 MATRIX = (np.repeat(np.eye(4, 6), 25, axis=0) + np.random.default_rng(0).normal(0, 0.1, (100, 6))).astype(np.float32)

@@ -7,15 +7,19 @@ from corpora import planted, themes_found
 from torch.nn import functional
 
 from octis_atm import ETM, NVDM, Documents, TrainingWarning
-from octis_atm.corpus.counts import Corpus, as_counts
-from octis_atm.corpus.tokens import Tokens
+from octis_atm.corpus.encoded import Corpus
+from octis_atm.counts import as_counts
+from octis_atm.models.catalog import TRAINERS
+from octis_atm.text.tokens import Tokens
 
 COUNTS = np.random.default_rng(0).poisson(0.4, (37, 1031)).astype(float)
 
 
 def trainer_for(model, device="cpu", **options):
     settings = model.Settings.parse({"num_topics": 7, "t_hidden_size": 19, "seed": 0, "batch_size": 37} | options)
-    return model.trainer(Corpus([""] * COUNTS.shape[1], as_counts(COUNTS)), settings, torch.device(device))
+    return TRAINERS[model.Settings.KIND](
+        Corpus.of_counts(as_counts(COUNTS), [""] * COUNTS.shape[1]), settings, torch.device(device)
+    )
 
 
 def dense_loss(p, settings, noise):

@@ -15,21 +15,23 @@ from corpora import QUICK, python
 
 import octis_atm
 from octis_atm import ATM, ETM, InputError, TrainingWarning
-from octis_atm.models import checkpoint, sharing, storage
+from octis_atm.formats import container
+from octis_atm.models.catalog import TRAINERS
+from octis_atm.training import checkpoint, sharing
 
 SAVED = Path(__file__).parent / "saved"
 pytestmark = pytest.mark.filterwarnings("ignore::octis_atm.TrainingWarning")
 
 
 def at_step(monkeypatch, model, step, action):
-    original = model.trainer.step
+    original = TRAINERS[model.Settings.KIND].step
 
     def step_then_act(trainer):
         original(trainer)
         if trainer.steps_taken == step:
             action()
 
-    monkeypatch.setattr(model.trainer, "step", step_then_act)
+    monkeypatch.setattr(TRAINERS[model.Settings.KIND], "step", step_then_act)
 
 
 def lose_power():
@@ -55,7 +57,7 @@ def test_a_checkpoint_resumes_to_the_same_result(kind, options, stop, documents,
     resumed = model.fit(documents, checkpoint="state").fitted
     monkeypatch.undo()
     whole = model.set_params(seed=resumed.settings["seed"]).fit(documents).fitted
-    np.testing.assert_equal((resumed.arrays, resumed.history), (whole.arrays, whole.history))
+    np.testing.assert_equal(*((m.arrays(), m.inference.arrays(), m.history) for m in (resumed, whole)))
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
@@ -75,12 +77,12 @@ def test_a_failed_save_leaves_the_previous_file(fault):
     done = python(
         """
         import resource, signal, sys
-        from octis_atm.models.fitted import Fitted
-        fitted = Fitted.load(sys.argv[1])
+        from octis_atm.fitted import storage
+        fitted = storage.load(sys.argv[1])
         signal.signal(signal.SIGXFSZ, signal.SIG_DFL if sys.argv[2] == "kill" else signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
-        fitted.save("news.model")
+        storage.save(fitted, "news.model")
         """,
         *(SAVED / "v1-atm.model", fault),
         check=False,
@@ -96,6 +98,16 @@ def test_models_saved_in_format_1_open(kind):
     model = octis_atm.load(SAVED / f"v1-{kind}.model")
     assert model.top_words(3) == expected[kind]["topics"]
     np.testing.assert_allclose(model.transform(expected["texts"]), expected[kind]["proportions"], atol=1e-5)
+
+
+@pytest.mark.parametrize("kind", QUICK)
+def test_checkpoints_saved_in_format_1_resume(kind, documents, monkeypatch):
+    expected = json.loads((SAVED / "v1-checkpoints.json").read_text())[kind]
+    Path("state").write_bytes((SAVED / f"v1-{kind}.checkpoint").read_bytes())
+    model = getattr(octis_atm, kind.upper())(4, **expected["hyperparameters"])
+    at_step(monkeypatch, model, 0, lose_power)  # it must not start again
+    last_losses = {name: values[-1] for name, values in model.fit(documents, checkpoint="state").history_.items()}
+    assert last_losses == pytest.approx(expected["last_losses"], rel=0.01, abs=1e-4)
 
 
 def test_any_cut_or_changed_byte_is_noticed():
@@ -121,9 +133,9 @@ def test_other_files_are_refused(monkeypatch):
         ETM.load(SAVED / "v1-atm.model")
     with monkeypatch.context() as patch:
         model = octis_atm.load(SAVED / "v1-atm.model")
-        patch.setattr(storage, "FORMAT_VERSION", 2)
+        patch.setattr(container, "FORMAT_VERSION", 3)
         model.save("future.model")
-    with pytest.raises(InputError, match=r"format version 2.*upgrade"):
+    with pytest.raises(InputError, match=r"format version 3.*upgrade"):
         octis_atm.load("future.model")
 
 

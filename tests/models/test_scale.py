@@ -11,9 +11,9 @@ from scipy import sparse
 
 import octis_atm
 from octis_atm import ATM, ETM, InputError, ops
-from octis_atm.corpus import counts as counts_module
-from octis_atm.corpus.tokens import Tokens
-from octis_atm.models.training import seen_in_training
+from octis_atm import counts as counts_module
+from octis_atm.models.catalog import TRAINERS
+from octis_atm.text.tokens import Tokens
 
 pytestmark = pytest.mark.filterwarnings("ignore::octis_atm.TrainingWarning")
 
@@ -25,7 +25,7 @@ def test_counts_past_2_to_the_31(model):
     documents = octis_atm.read("docword.big.txt")
     table = model.fit(documents).documents_frame(documents)
     assert table["words"].tolist() == [2**33 + 3, 2**31 + 1, 2]
-    assert model.fitted.arrays["word_counts"].tolist() == [2**33 + 2**31, 3, 3]
+    assert model.fitted.word_counts.tolist() == [2**33 + 2**31, 3, 3]
     np.testing.assert_allclose(model.document_topics_.sum(axis=1), 1)
     with pytest.raises(InputError, match=r"from 0 to 1e\+12"):
         model.fit(np.array([[2**62, 1], [0, 1]]))
@@ -58,5 +58,5 @@ def test_totals_found_in_pieces(documents, piece):
 def test_an_automatic_etm_fit_does_not_grow_with_a_huge_corpus(epochs, steps):
     counts = sparse.csr_matrix(np.random.default_rng(0).poisson(2, (4000, 20)))
     settings = ETM.Settings.parse({"num_topics": 2, "batch_size": 4, "num_epochs": epochs, "seed": 0})
-    corpus = seen_in_training(octis_atm.Documents(counts=counts).encode(settings)[0])[0]
-    assert ETM.trainer(corpus, settings, torch.device("cpu")).total_steps == steps
+    corpus = octis_atm.Documents(counts=counts).encode(settings).for_training
+    assert TRAINERS[ETM.Settings.KIND](corpus, settings, torch.device("cpu")).total_steps == steps

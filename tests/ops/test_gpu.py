@@ -9,8 +9,8 @@ import torch
 from corpora import needs_gpu_kernels
 
 from octis_atm import ATM, ETM, InputError, ops
-from octis_atm.models.replay import Replay
 from octis_atm.ops import dense, gpu
+from octis_atm.training.replay import Replay
 
 COUNTS = np.random.default_rng(0).poisson(0.1, (301, 1031))
 both_models = pytest.mark.parametrize(

@@ -77,7 +77,7 @@ def test_every_metric_saves_and_resumes_in_a_new_process(dataset, name):
     optimize(model, dataset, Coherence(texts, measure="c_v"), space, extra_metrics=extra).save_to_csv("first.csv")
     modules = python(RESUME.format(f"from octis_atm import {name}")).stderr.split()[-2:]
 
-    assert modules == [f"octis_atm.models.{name.lower()}.model", "octis_atm.metrics.coherence"]
+    assert modules == ["octis_atm.estimators.models", "octis_atm.metrics.coherence"]
     assert len(pd.read_csv("first.csv")) == 2
     assert np.isfinite(pd.read_csv("resumed.csv").select_dtypes("number")).all(axis=None)
     runs = result()["dict_model_runs"]
@@ -106,7 +106,7 @@ def test_an_outside_corpus_and_our_loader_survive_resume(folder, documents):
 
 
 def test_the_corpus_is_encoded_once(dataset, monkeypatch):
-    from octis_atm.models import estimator
+    from octis_atm.estimators import octis as estimator
 
     calls, original = [], estimator.from_dataset
     monkeypatch.setattr(estimator, "from_dataset", lambda dataset: calls.append(1) or original(dataset))

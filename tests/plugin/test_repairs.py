@@ -1,5 +1,7 @@
 """Each fault is shown in a new process, first without its repair and then with it."""
 
+import textwrap
+
 import numpy as np
 import pytest
 import sklearn
@@ -16,7 +18,7 @@ FAULTS = {
             return EarlyStopping().val_loss_min > 1e300 and "Inf" not in vars(numpy)
     """,
     "allow_random_search": """
-        import skopt
+        import octis.optimization.optimizer, skopt
         def works():
             return len(skopt.Optimizer([(0, 9)], "dummy").ask()) == 1
     """,
@@ -49,17 +51,44 @@ ONLY_ON_NEWER = {
 
 
 @pytest.mark.parametrize("repair", FAULTS)
-def test_it_fails_without_the_repair(repair):
+def test_it_fails_until_we_are_imported(repair):
     if ONLY_ON_NEWER.get(repair):
         pytest.skip("these older libraries do not have the fault")
-    attempts = f"""
-        from octis_atm.plugin import repairs
-        assert repairs.{repair} in repairs.REPAIRS
+    attempts = """
         try:
             print(works())
         except (AttributeError, TypeError):
             print(False)
-        repairs.{repair}()
+        import octis_atm
         print(works())
     """
     assert python(FAULTS[repair] + attempts).stdout.split() == ["False", "True"]
+
+
+def test_we_may_be_imported_first():
+    assert python(
+        "import octis_atm\n" + "".join(textwrap.dedent(f) + "print(works())" for f in FAULTS.values())
+    ).stdout.split() == ["True"] * len(FAULTS)
+
+
+def test_whoever_never_imports_octis_gets_none_of_it():
+    python("""
+        import sys
+        from octis_atm import ATM
+        from octis_atm.metrics import Coherence
+        texts = [["a", "b"], ["c", "d"]] * 9
+        Coherence(texts, topk=2).score({"topics": ATM(2, num_iterations=2).fit(texts).top_words()})
+        assert not {"octis", "skopt"} & set(sys.modules)
+    """)
+
+
+def test_another_version_is_left_alone_with_one_warning():
+    done = python("""
+        import octis, octis_atm
+        octis.__version__ = "2.0.0"
+        from octis.models.model import AbstractModel
+        from octis.optimization.optimizer import Optimizer
+        assert isinstance(octis_atm.ATM(), AbstractModel)
+        assert not hasattr(Optimizer._load_metric, "__wrapped__")
+    """)
+    assert done.stderr.count("leaves OCTIS 2.0.0 unpatched") == 1

@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from octis_atm.corpus.counts import Counts
+from octis_atm.counts import Counts
 from octis_atm.errors import InputError
 from octis_atm.models.spectral import UnitDocuments
 from octis_atm.ops.batch import Batch, SparseCounts

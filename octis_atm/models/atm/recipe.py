@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from octis_atm.corpus.counts import Counts
+from octis_atm.counts import Counts
 from octis_atm.models.layers import whole_vectors
 from octis_atm.settings import ATMSettings
 

@@ -4,25 +4,26 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from octis_atm.corpus.counts import Corpus
-from octis_atm.models.adam import Adam
+from octis_atm.corpus.encoded import Corpus
+from octis_atm.fitted.inference import WordVotes
+from octis_atm.fitted.model import Learned
 from octis_atm.models.atm.critic import Critic, FusedCritic
-from octis_atm.models.atm.documents import word_votes
 from octis_atm.models.atm.generator import Generator
 from octis_atm.models.atm.reals import RealDocuments
 from octis_atm.models.atm.recipe import adapt
 from octis_atm.models.atm.start import spectral_start
-from octis_atm.models.replay import Replay
-from octis_atm.models.trainer import Arrays, Trainer, prefixed, to_numpy
+from octis_atm.models.atm.votes import word_votes
 from octis_atm.ops.batch import Batch
 from octis_atm.settings import ATMSettings
+from octis_atm.training.adam import Adam
+from octis_atm.training.replay import Replay
+from octis_atm.training.trainer import Trainer, prefixed, to_numpy
 
 LOSSES = ("wasserstein_distance", "gradient_penalty", "generator_loss")
 _READINGS = 80  # how often in a fit the topics are read from the generator
 
 
 class ATMTrainer(Trainer):
-    WORD_ARRAYS = ("topics", "word_embeddings", "word_votes")
     settings: ATMSettings
 
     def __init__(self, corpus: Corpus, settings: ATMSettings, device: torch.device) -> None:
@@ -108,8 +109,12 @@ class ATMTrainer(Trainer):
             "losses": self.losses,
         }
 
-    def result(self) -> tuple[Arrays, Arrays]:
+    def result(self) -> Learned:
         losses = self.losses[: self.steps_taken]
         losses = losses[losses.isfinite().all(1)]
         votes = word_votes(self.reals.counts, self.reading["topics"], self.settings.vote_prior)
-        return to_numpy(self.reading | {"word_votes": votes}), to_numpy(dict(zip(LOSSES, losses.T, strict=True)))
+        return Learned(
+            **to_numpy(self.reading | {"topics": self.reading["topics"].T}),
+            inference=WordVotes(votes=votes.cpu().numpy(), tf_power=self.settings.tf_power),
+            history=to_numpy(dict(zip(LOSSES, losses.T, strict=True))),
+        )

@@ -5,13 +5,13 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from octis_atm.corpus.counts import Corpus
-from octis_atm.models.adam import Adam
+from octis_atm.corpus.encoded import Corpus
 from octis_atm.models.layers import normal, uniform
 from octis_atm.models.spectral import UnitDocuments, one_blas_thread, whitening
 from octis_atm.ops import dense
 from octis_atm.ops.batch import SparseCounts
 from octis_atm.ops.sparse import word_totals
+from octis_atm.training.adam import Adam
 
 _MOST_DIRECTIONS = 512
 _EMBEDDING_LENGTH = 4.0

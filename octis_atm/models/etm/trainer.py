@@ -1,15 +1,17 @@
 """ETM's decoder: topic k is softmax(ρ α_k) over the words, and a document mixes the topics."""
 
+from dataclasses import replace
+
 import numpy as np
 import torch
 from torch import Tensor
 
-from octis_atm.corpus.counts import Corpus
+from octis_atm.corpus.encoded import Corpus
+from octis_atm.fitted.model import Learned
 from octis_atm.models.encoder import encoder_parameters
+from octis_atm.models.etm.given import given_embeddings
 from octis_atm.models.etm.start import CorpusStart, fill_missing, fit_topic_embeddings
-from octis_atm.models.etm.vectors import given_embeddings
 from octis_atm.models.layers import uniform, whole_vectors
-from octis_atm.models.trainer import Arrays
 from octis_atm.models.variational import VariationalTrainer
 from octis_atm.ops.batch import Batch
 from octis_atm.ops.differentiable import Gram, MixtureLikelihood, WordSoftmax
@@ -28,7 +30,6 @@ def overlap(topics: Tensor) -> Tensor:
 
 
 class ETMTrainer(VariationalTrainer):
-    WORD_ARRAYS = ("topics", "word_embeddings", "input.weight")
     settings: ETMSettings
     coverage: np.ndarray | None = None
 
@@ -99,6 +100,5 @@ class ETMTrainer(VariationalTrainer):
         weights = (latent - latent.detach().amax(1, keepdim=True)).exp()
         return MixtureLikelihood.apply(batch, weights / weights.sum(1, keepdim=True), topics), penalty
 
-    def result(self) -> tuple[Arrays, Arrays]:
-        arrays, history = super().result()
-        return arrays | ({} if self.coverage is None else {"coverage": self.coverage}), history
+    def result(self) -> Learned:
+        return replace(super().result(), coverage=self.coverage)

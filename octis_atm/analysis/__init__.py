@@ -1,0 +1,1 @@
+"""Questions about a trained model, as functions of `Fitted`."""

@@ -1,0 +1,1 @@
+"""The public classes, with scikit-learn's interface and OCTIS's."""

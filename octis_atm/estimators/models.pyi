@@ -1,0 +1,362 @@
+# Written by tools/generate.py from octis_atm/settings. Do not edit it.
+# fmt: off
+from typing import Literal
+
+from octis_atm.estimators.embedded import WithGivenEmbeddings
+from octis_atm.estimators.octis import TopicModel
+
+class ATM(TopicModel):
+    """Wang, Zhou and He, ATM: Adversarial-neural Topic Model, Information Processing & Management 2019.
+
+    `preset="paper"` is the published algorithm.
+
+    Parameters
+    ----------
+    num_topics : default=10
+        Number of topics.
+    preset : default='default'
+        Which values auto stands for: the measured recipe, or the published algorithm.
+    num_iterations : default='auto'
+        Generator steps. Auto: 300 to 600, by the number of documents.
+    alpha : default='auto'
+        Concentration of the Dirichlet prior on a fake document's topics. Auto: 0.5/K, less for titles.
+    tf_power : default='auto'
+        A word weighs count^tf_power × IDF^idf_power.
+    idf_power : default='auto'
+        Higher gives rarer, more specific topic words.
+    sampling : default='auto'
+        How real documents are drawn: favouring long and thematic ones, or all alike.
+    focus : default='auto'
+        How much informative sampling favours documents with a clear theme. Higher gives narrower topics.
+    batch_size : default='auto'
+        Fake documents in a step.
+    real_batch_size : default='auto'
+        Real documents in a step. Auto: more when they are short; in the paper, batch_size.
+    fakes : default='auto'
+        One fake batch an iteration, its main topics taking turns, or a new one for every step.
+    critic_steps : default='auto'
+        Critic steps for each generator step.
+    gradient_penalty : default='auto'
+        λ, the weight of the gradient penalty.
+    generator_size : default='auto'
+        S, the width of the generator and of word embeddings.
+    critic_size : default='auto'
+        H, the width of the critic.
+    critic_layers : default=1
+        The critic's hidden layers. Above 1 is several times slower.
+    leak : default='auto'
+        LeakyReLU's slope below zero.
+    start : default='auto'
+        Starting weights: random mixtures of the corpus's main directions, or torch's defaults.
+    generator_lr : default='auto'
+        The generator's first learning rate.
+    critic_lr : default='auto'
+        The critic's learning rate.
+    lr_decay : default='auto'
+        The share of generator_lr that is gone by the last iteration.
+    beta1 : default='auto'
+        Adam's first decay rate.
+    beta2 : default='auto'
+        Adam's second decay rate.
+    generator_epsilon : default='auto'
+        Adam's epsilon in the generator.
+    critic_decay : default='auto'
+        Decoupled weight decay on the critic's first layer. Auto: by the number of documents.
+    averaging : default='auto'
+        Topics are the generator's, averaged over about this last share of training.
+    vote_prior : default=30.0
+        A word in this many training documents has half a vote on a document's topics.
+    seed : default='auto'
+        The same seed gives the same model. Auto: a new one.
+    device : default='auto'
+        cpu, cuda or cuda:N. Auto: a CUDA GPU if there is one.
+    progress : default=True
+        Show progress on standard error. Searches never show a model's.
+    stop_words : default='auto'
+        Raw text: words to drop. Any of auto (by the languages found), none, a language such as en or german, and
+        a file of words, separated by commas.
+    min_df : default='auto'
+        Raw text: keep words found in at least this many documents. Auto: 1 to 5, by corpus size.
+    max_df : default='auto'
+        Raw text: keep words found in at most this share of the documents. Auto: 0.5, or 1 under 50.
+    max_words : default=20000
+        Raw text: keep at most this many words, the most widespread.
+    use_partitions : default=True
+        Train only on a dataset's training partition, if it has partitions.
+    """
+
+    def __init__(
+        self,
+        num_topics: int = 10,
+        *,
+        preset: Literal["default", "paper"] = "default",
+        num_iterations: int | Literal["auto"] = "auto",
+        alpha: float | Literal["auto"] = "auto",
+        tf_power: float | Literal["auto"] = "auto",
+        idf_power: float | Literal["auto"] = "auto",
+        sampling: Literal["auto", "informative", "uniform"] = "auto",
+        focus: float | Literal["auto"] = "auto",
+        batch_size: int | Literal["auto"] = "auto",
+        real_batch_size: int | Literal["auto"] = "auto",
+        fakes: Literal["auto", "balanced", "independent"] = "auto",
+        critic_steps: int | Literal["auto"] = "auto",
+        gradient_penalty: float | Literal["auto"] = "auto",
+        generator_size: int | Literal["auto"] = "auto",
+        critic_size: int | Literal["auto"] = "auto",
+        critic_layers: int = 1,
+        leak: float | Literal["auto"] = "auto",
+        start: Literal["auto", "spectral", "random"] = "auto",
+        generator_lr: float | Literal["auto"] = "auto",
+        critic_lr: float | Literal["auto"] = "auto",
+        lr_decay: float | Literal["auto"] = "auto",
+        beta1: float | Literal["auto"] = "auto",
+        beta2: float | Literal["auto"] = "auto",
+        generator_epsilon: float | Literal["auto"] = "auto",
+        critic_decay: float | Literal["auto"] = "auto",
+        averaging: float | Literal["auto"] = "auto",
+        vote_prior: float = 30.0,
+        seed: int | Literal["auto"] = "auto",
+        device: str = "auto",
+        progress: bool = True,
+        stop_words: str = "auto",
+        min_df: int | Literal["auto"] = "auto",
+        max_df: float | Literal["auto"] = "auto",
+        max_words: int = 20000,
+        use_partitions: bool = True,
+    ) -> None: ...
+
+class EmbeddedTopicModel(WithGivenEmbeddings):
+    """Dieng, Ruiz and Blei, Topic Modeling in Embedding Spaces, TACL 2020.
+
+    It takes every argument of OCTIS's ETM.
+
+    Parameters
+    ----------
+    num_topics : default=10
+        Number of topics.
+    num_epochs : default='auto'
+        Most passes over the training documents. Auto: by corpus size.
+    t_hidden_size : default=128
+        Width of the encoder's two hidden layers.
+    rho_size : default='auto'
+        Width of embeddings that are not read from a file. Auto: by K.
+    embedding_size : default='auto'
+        Width of given embeddings. It always comes from the file.
+    activation : default='tanh'
+        The encoder's activation.
+    dropout : default=0.0
+        Dropout on the encoder's last hidden layer.
+    lr : default=0.005
+        Learning rate.
+    optimizer : default='adam'
+        The optimiser. Only adam is fused.
+    batch_size : default=128
+        Documents in a step.
+    clip : default=0.0
+        Largest norm of the gradient; 0 for no limit.
+    wdecay : default=1.2e-06
+        Weight decay, added to the gradient.
+    bow_norm : default=True
+        Divide the encoder's input by the document's length.
+    device : default='auto'
+        cpu, cuda or cuda:N. Auto: a CUDA GPU if there is one.
+    train_embeddings : default='auto'
+        Let training change the word embeddings. Auto: unless they are given.
+    embeddings_path : default=None
+        A file of word vectors, or a saved model, to take embeddings from.
+    embeddings_type : default='auto'
+        That file's format. keyedvectors and pickle can run code, so auto never reads them.
+    binary_embeddings : default='auto'
+        Whether a word2vec file is binary. Auto: from the file.
+    headerless_embeddings : default='auto'
+        Whether a text file lacks the line of sizes, as GloVe's do. Auto: from the file.
+    use_partitions : default=True
+        Train only on a dataset's training partition, if it has partitions.
+    overlap_penalty : default='auto'
+        Cost, for each token, of the mean cosine between topics. 0 is the paper's loss.
+    start : default='corpus'
+        Start the topics, the encoder and any embeddings not given from the corpus, or at random.
+    kl_warmup : default=0.6
+        The share of training over which the KL term's weight rises from 0 to 1.
+    patience : default=5
+        Stop after this many epochs without a better validation loss.
+    seed : default='auto'
+        The same seed gives the same model. Auto: a new one.
+    progress : default=True
+        Show progress on standard error. Searches never show a model's.
+    stop_words : default='auto'
+        Raw text: words to drop. Any of auto (by the languages found), none, a language such as en or german, and
+        a file of words, separated by commas.
+    min_df : default='auto'
+        Raw text: keep words found in at least this many documents. Auto: 1 to 5, by corpus size.
+    max_df : default='auto'
+        Raw text: keep words found in at most this share of the documents. Auto: 0.5, or 1 under 50.
+    max_words : default=20000
+        Raw text: keep at most this many words, the most widespread.
+    """
+
+    def __init__(
+        self,
+        num_topics: int = 10,
+        num_epochs: int | Literal["auto"] = "auto",
+        t_hidden_size: int = 128,
+        rho_size: int | Literal["auto"] = "auto",
+        embedding_size: int | Literal["auto"] = "auto",
+        activation: Literal["relu", "tanh", "sigmoid", "softplus", "rrelu", "leakyrelu", "elu", "selu", "glu"] = "tanh",
+        dropout: float = 0.0,
+        lr: float = 0.005,
+        optimizer: Literal["adam", "adagrad", "adadelta", "rmsprop", "asgd", "sgd"] = "adam",
+        batch_size: int = 128,
+        clip: float = 0.0,
+        wdecay: float = 1.2e-06,
+        bow_norm: bool = True,
+        device: str = "auto",
+        train_embeddings: bool | Literal["auto"] = "auto",
+        embeddings_path: str | None = None,
+        embeddings_type: Literal["auto", "word2vec", "glove", "fasttext", "model", "keyedvectors", "pickle"] = "auto",
+        binary_embeddings: bool | Literal["auto"] = "auto",
+        headerless_embeddings: bool | Literal["auto"] = "auto",
+        use_partitions: bool = True,
+        *,
+        overlap_penalty: float | Literal["auto"] = "auto",
+        start: Literal["corpus", "random"] = "corpus",
+        kl_warmup: float = 0.6,
+        patience: int = 5,
+        seed: int | Literal["auto"] = "auto",
+        progress: bool = True,
+        stop_words: str = "auto",
+        min_df: int | Literal["auto"] = "auto",
+        max_df: float | Literal["auto"] = "auto",
+        max_words: int = 20000,
+    ) -> None: ...
+
+class NVDM(TopicModel):
+    """Miao, Yu and Blunsom, Neural Variational Inference for Text Processing, ICML 2016.
+
+    Its latent vector is not a mixture; `transform` gives the softmax of its mean.
+
+    Parameters
+    ----------
+    num_topics : default=10
+        Number of topics.
+    num_epochs : default='auto'
+        Most passes over the training documents. Auto: by corpus size.
+    t_hidden_size : default=128
+        Width of the encoder's two hidden layers.
+    activation : default='tanh'
+        The encoder's activation.
+    dropout : default=0.0
+        Dropout on the encoder's last hidden layer.
+    lr : default=0.005
+        Learning rate.
+    optimizer : default='adam'
+        The optimiser. Only adam is fused.
+    batch_size : default=128
+        Documents in a step.
+    clip : default=0.0
+        Largest norm of the gradient; 0 for no limit.
+    wdecay : default=1.2e-06
+        Weight decay, added to the gradient.
+    bow_norm : default=True
+        Divide the encoder's input by the document's length.
+    kl_warmup : default=0.6
+        The share of training over which the KL term's weight rises from 0 to 1.
+    patience : default=5
+        Stop after this many epochs without a better validation loss.
+    seed : default='auto'
+        The same seed gives the same model. Auto: a new one.
+    device : default='auto'
+        cpu, cuda or cuda:N. Auto: a CUDA GPU if there is one.
+    progress : default=True
+        Show progress on standard error. Searches never show a model's.
+    stop_words : default='auto'
+        Raw text: words to drop. Any of auto (by the languages found), none, a language such as en or german, and
+        a file of words, separated by commas.
+    min_df : default='auto'
+        Raw text: keep words found in at least this many documents. Auto: 1 to 5, by corpus size.
+    max_df : default='auto'
+        Raw text: keep words found in at most this share of the documents. Auto: 0.5, or 1 under 50.
+    max_words : default=20000
+        Raw text: keep at most this many words, the most widespread.
+    use_partitions : default=True
+        Train only on a dataset's training partition, if it has partitions.
+    """
+
+    def __init__(
+        self,
+        num_topics: int = 10,
+        *,
+        num_epochs: int | Literal["auto"] = "auto",
+        t_hidden_size: int = 128,
+        activation: Literal["relu", "tanh", "sigmoid", "softplus", "rrelu", "leakyrelu", "elu", "selu", "glu"] = "tanh",
+        dropout: float = 0.0,
+        lr: float = 0.005,
+        optimizer: Literal["adam", "adagrad", "adadelta", "rmsprop", "asgd", "sgd"] = "adam",
+        batch_size: int = 128,
+        clip: float = 0.0,
+        wdecay: float = 1.2e-06,
+        bow_norm: bool = True,
+        kl_warmup: float = 0.6,
+        patience: int = 5,
+        seed: int | Literal["auto"] = "auto",
+        device: str = "auto",
+        progress: bool = True,
+        stop_words: str = "auto",
+        min_df: int | Literal["auto"] = "auto",
+        max_df: float | Literal["auto"] = "auto",
+        max_words: int = 20000,
+        use_partitions: bool = True,
+    ) -> None: ...
+
+class LEM(TopicModel):
+    """Zhou, Chen and He, A Simple Bayesian Modelling Approach to Event Extraction from Twitter, ACL 2014.
+
+    A word's set is its prefix, as in "loc:Paris". Untagged words form one set.
+
+    Parameters
+    ----------
+    num_topics : default=10
+        Number of topics.
+    num_sweeps : default=30
+        Gibbs sweeps over the documents.
+    event_prior : default=1.0
+        Dirichlet prior on the events' sizes.
+    word_prior : default=0.002
+        Dirichlet prior on an event's words.
+    seed : default='auto'
+        The same seed gives the same model. Auto: a new one.
+    device : default='auto'
+        cpu, cuda or cuda:N. Auto: a CUDA GPU if there is one.
+    progress : default=True
+        Show progress on standard error. Searches never show a model's.
+    stop_words : default='auto'
+        Raw text: words to drop. Any of auto (by the languages found), none, a language such as en or german, and
+        a file of words, separated by commas.
+    min_df : default='auto'
+        Raw text: keep words found in at least this many documents. Auto: 1 to 5, by corpus size.
+    max_df : default='auto'
+        Raw text: keep words found in at most this share of the documents. Auto: 0.5, or 1 under 50.
+    max_words : default=20000
+        Raw text: keep at most this many words, the most widespread.
+    use_partitions : default=True
+        Train only on a dataset's training partition, if it has partitions.
+    """
+
+    def __init__(
+        self,
+        num_topics: int = 10,
+        *,
+        num_sweeps: int = 30,
+        event_prior: float = 1.0,
+        word_prior: float = 0.002,
+        seed: int | Literal["auto"] = "auto",
+        device: str = "auto",
+        progress: bool = True,
+        stop_words: str = "auto",
+        min_df: int | Literal["auto"] = "auto",
+        max_df: float | Literal["auto"] = "auto",
+        max_words: int = 20000,
+        use_partitions: bool = True,
+    ) -> None: ...
+
+ETM = EmbeddedTopicModel

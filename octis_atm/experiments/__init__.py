@@ -1,0 +1,1 @@
+"""The worker pool, and the search that runs on it."""

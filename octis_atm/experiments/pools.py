@@ -1,0 +1,120 @@
+"""Workers that run one job on many tasks: local processes, or a Ray cluster.
+
+A job is any function or callable object that can be pickled. It is sent to each worker once, and a
+task is its arguments. This module imports little, so that it starts early.
+"""
+
+import logging
+import multiprocessing
+import multiprocessing.forkserver
+import os
+import pickle
+import uuid
+from collections.abc import Callable
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from typing import Any, Protocol
+
+from octis_atm.errors import InputError
+from octis_atm.experiments.worker import run_on_ray, run_task, start_locally
+
+Job = Callable[..., Any]
+_PRELOADED = ["octis_atm.experiments.runs"]
+
+
+class Pool(Protocol):
+    size: int  # runs at once
+    deaths: tuple[type[BaseException], ...]  # what a run's future raises if its worker died
+
+    def submit(self, *task: Any) -> Future[Any]: ...
+    def close(self) -> None: ...
+
+
+def warm_up() -> None:
+    """Start the process that workers fork from, so that it imports torch while this one does."""
+    multiprocessing.set_forkserver_preload(_PRELOADED)
+    multiprocessing.forkserver.ensure_running()
+
+
+def share_out(cores: int, gpus: list[str], most_runs: int, workers: int | None) -> list[tuple[int, str | None]]:
+    """Each worker's threads and GPU."""
+    size = min(most_runs, workers or len(gpus) or cores)
+    return [(max(1, cores // size), gpus[worker % len(gpus)] if gpus else None) for worker in range(size)]
+
+
+class LocalPool:
+    """One executor for each worker, so that a worker's death costs only its own run."""
+
+    deaths: tuple[type[BaseException], ...] = (BrokenProcessPool,)
+
+    def __init__(self, job: Job, most_runs: int, workers: int | None, use_gpus: bool) -> None:
+        import torch
+
+        count = torch.cuda.device_count() if use_gpus else 0
+        visible = os.environ.get("CUDA_VISIBLE_DEVICES", "").split(",")
+        gpus = visible[:count] if any(visible) else list(map(str, range(count)))
+        self._shares = share_out(torch.get_num_threads(), gpus, most_runs, workers)
+        self.size = len(self._shares)
+        self._job = pickle.dumps(job)
+        self._executors: dict[int, ProcessPoolExecutor] = {}
+        self._latest: dict[int, Future[Any]] = {}
+
+    def submit(self, *task: Any) -> Future[Any]:
+        worker = next(w for w in range(self.size) if w not in self._latest or self._latest[w].done())
+        if worker not in self._executors:
+            context, setup = multiprocessing.get_context("forkserver"), (self._job, *self._shares[worker])
+            self._executors[worker] = ProcessPoolExecutor(1, context, start_locally, setup)
+        try:
+            self._latest[worker] = self._executors[worker].submit(run_task, *task)
+        except BrokenProcessPool:
+            self._executors.pop(worker).shutdown()
+            return self.submit(*task)
+        except BrokenPipeError:
+            self._executors.pop(worker).shutdown()
+            self._latest[worker] = Future()
+            self._latest[worker].set_exception(BrokenProcessPool("it ended while it was starting"))
+        return self._latest[worker]
+
+    def close(self) -> None:
+        for executor in self._executors.values():
+            for process in list(executor._processes.values()):  # shutdown alone waits for the run
+                process.kill()
+            executor.shutdown()
+
+
+class RayPool:
+    def __init__(self, job: Job, most_runs: int, workers: int | None, use_gpus: bool, address: str) -> None:
+        try:
+            import ray
+        except ImportError:
+            raise InputError("--ray needs Ray; install it with: pip install ray") from None
+        import numpy as np
+
+        try:
+            ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)
+        except (ConnectionError, ValueError) as error:
+            raise InputError(f"cannot reach Ray at {address}: {error}") from None
+        self._ray = ray
+        self.deaths: tuple[type[BaseException], ...] = (ray.exceptions.RayError,)
+        resources = ray.cluster_resources()
+        use_gpus = use_gpus and resources.get("GPU", 0) >= 1
+        cores = [int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"]]
+        # Runs beyond the cluster's size wait in Ray's queue, where an autoscaler sees them.
+        self.size = min(most_runs, workers or most_runs)
+        threads = max(1, min(sum(cores) // self.size, min(filter(None, cores), default=1)))
+        self._task = ray.remote(num_cpus=threads, num_gpus=int(use_gpus), max_retries=0, max_calls=0)(run_on_ray)
+        # As an array, which workers map from the object store instead of copying for each run.
+        self._setup = uuid.uuid4().hex, ray.put(np.frombuffer(pickle.dumps(job), dtype=np.uint8)), threads
+
+    def submit(self, *task: Any) -> Future[Any]:
+        return self._task.remote(*self._setup, *task).future()
+
+    def close(self) -> None:
+        self._ray.shutdown()
+
+
+def open_pool(job: Job, most_runs: int, workers: int | None, use_gpus: bool, ray_address: str | None = None) -> Pool:
+    """`most_runs` is how many tasks can be waiting at once, beyond which workers would idle."""
+    if ray_address is None:
+        return LocalPool(job, most_runs, workers, use_gpus)
+    return RayPool(job, most_runs, workers, use_gpus, ray_address)

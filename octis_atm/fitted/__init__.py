@@ -1,0 +1,1 @@
+"""A trained model as data. Nothing here imports torch."""

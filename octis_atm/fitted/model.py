@@ -1,0 +1,137 @@
+"""A trained model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+
+from octis_atm.errors import InputError
+from octis_atm.fitted.axes import Merge, Record, array, read_only
+from octis_atm.fitted.inference import Inference
+from octis_atm.fitted.ranking import diversity, largest
+from octis_atm.text.pipeline import TextPipeline
+from octis_atm.text.tokens import Vocabulary, fold
+
+# OCTIS rounds saved matrices to seven decimals, and its metrics take logarithms.
+PROBABILITY_FLOOR = 1e-7
+_MOST_MASS_IN_THE_FLOOR = 0.01
+DROPPED = -1
+
+
+def floored(topics: np.ndarray, seen: np.ndarray) -> np.ndarray:
+    """(K, V), float64: each row strictly positive and summing to 1."""
+    topics = topics.astype(np.float64)
+    floor = min(PROBABILITY_FLOOR, _MOST_MASS_IN_THE_FLOOR / topics.shape[1])
+    topics *= (1 - floor * topics.shape[1]) / topics.sum(axis=1, keepdims=True)
+    # A word that training never saw ranks below every word that it did.
+    topics += floor * (1 + 1e-9 * seen)
+    return topics
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Learned(Record):
+    """What a trainer finds."""
+
+    topics: np.ndarray = array("topic", "word")
+    word_embeddings: np.ndarray = array("word", "other")
+    topic_embeddings: np.ndarray = array("topic", "other")
+    inference: Inference
+    history: Mapping[str, np.ndarray] = field(default_factory=dict)
+    word_bias: np.ndarray | None = array("word", optional=True)  # NVDM's
+    coverage: np.ndarray | None = array("other", optional=True)  # of words and tokens, by ETM's given embeddings
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Fitted(Learned):
+    """All that is saved of a model.
+
+    Inference keeps the topics as they were trained, its parts, and `topic_of_part` says where each
+    one's proportion goes. That is why any model's topics can be merged, dropped or reordered.
+    """
+
+    kind: str  # a key of settings.MODELS
+    hyperparameters: Mapping[str, Any]  # as the user gave them
+    settings: Mapping[str, Any]  # the values used
+    text: TextPipeline
+    text_columns: Sequence[str] = ()  # of the table that it was fitted on
+    word_counts: np.ndarray = array("word")
+    shares: np.ndarray = array("topic", merge="sum")
+    topic_of_part: np.ndarray = array("other")
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.text.vocabulary
+
+    @property
+    def num_topics(self) -> int:
+        return len(self.topics)
+
+    @property
+    def topic_columns(self) -> list[str]:
+        """The headings of the topics' columns in a table."""
+        return [f"topic_{topic}" for topic in range(self.num_topics)]
+
+    @cached_property
+    def seen(self) -> np.ndarray:
+        """Which of the vocabulary's words occurred in training."""
+        return read_only(self.word_counts > 0)
+
+    @cached_property
+    def topic_words(self) -> np.ndarray:
+        return read_only(floored(self.topics, self.seen))
+
+    def top_columns(self, count: int) -> np.ndarray:
+        return np.stack([largest(topic, count) for topic in self.topic_words])
+
+    def top_words(self, count: int = 10) -> list[list[str]]:
+        return [[self.vocabulary[column] for column in topic] for topic in self.top_columns(count)]
+
+    def was_seen(self, words: list[str]) -> np.ndarray:
+        """Which of the words occurred in training, in any letter case."""
+        seen = {fold(self.vocabulary[column]) for column in np.flatnonzero(self.seen)}
+        return np.array([fold(word) in seen for word in words], dtype=bool)
+
+    @property
+    def diversity(self) -> float:
+        return diversity(self.top_words())
+
+    @property
+    def collapsed(self) -> bool:
+        """Whether the topics have under a quarter of the distinct top words that they could have."""
+        top = self.top_columns(10)
+        possible = min(top.size, np.count_nonzero(self.seen)) - top.shape[1]
+        return bool(possible >= top.shape[1] and len(np.unique(top)) - top.shape[1] < possible / 4)
+
+    def check_topic(self, topic: int) -> int:
+        if not 0 <= topic < self.num_topics:
+            raise InputError(f"there is no topic {topic}; they run from 0 to {self.num_topics - 1}")
+        return topic
+
+    def regrouped(self, new_numbers: Sequence[int] | np.ndarray) -> "Fitted":
+        """The model with topic k renumbered as new_numbers[k]. Topics with one number merge, and DROPPED ones go."""
+        numbers = np.asarray(new_numbers)
+        members = numbers == np.arange(numbers.max() + 1)[:, None]
+        if len(numbers) != self.num_topics or not len(members) or not members.any(axis=1).all():
+            raise InputError("give each topic a new number, use every number from 0 up, and keep at least one topic")
+        weights = np.maximum(self.shares, 1e-300) * members
+        mixing = {"sum": members, "mean": weights / weights.sum(axis=1, keepdims=True)}
+
+        def merged(values: np.ndarray, merge: Merge) -> np.ndarray:
+            return mixing[merge] @ values
+
+        return replace(self.along("topic", merged), topic_of_part=np.append(numbers, DROPPED)[self.topic_of_part])
+
+
+class HasFitted(Protocol):
+    @property
+    def fitted(self) -> Fitted: ...
+
+
+Model = Fitted | HasFitted
+
+
+def as_fitted(model: Model) -> Fitted:
+    """So that a public function takes an estimator, and a command need not import one."""
+    return model if isinstance(model, Fitted) else model.fitted

@@ -1,0 +1,107 @@
+"""OCTIS's dataset folder: corpus.tsv (tokens, partition, label) and vocabulary.txt."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from octis_atm.corpus.documents import Documents
+from octis_atm.corpus.encoded import PARTITIONS
+from octis_atm.errors import InputError
+from octis_atm.files import replacing, write_text
+from octis_atm.formats.lines import read_lines
+from octis_atm.text.pipeline import TextPipeline
+from octis_atm.text.tokens import Tokens
+
+_PARTITION_NAMES = {
+    **dict.fromkeys(["train", "training"], 0),
+    **dict.fromkeys(["val", "valid", "validation", "dev"], 1),
+    **dict.fromkeys(["test", "testing"], 2),
+}
+FILES = ("corpus.tsv", "vocabulary.txt", "ids.txt", "metadata.json")
+_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
+
+
+def _unquoted(cell: str) -> str:
+    """OCTIS quotes a cell that holds a quotation mark. Any other mark is part of the text."""
+    quoted = _QUOTED.fullmatch(cell)
+    return quoted[1].replace('""', '"') if quoted and ('""' in quoted[1] or not quoted[1]) else cell
+
+
+def read_octis_folder(folder: Path, encoding: str = "utf-8") -> Documents:
+    """Documents in the file's order: one row, one document."""
+    path = folder / "corpus.tsv"
+    partitions: list[int | None] = []
+    labels: list[str] = []
+    first_line_without_partition = 0
+
+    def rows() -> Iterator[list[str]]:
+        nonlocal first_line_without_partition
+        for number, line in enumerate(read_lines(path, encoding), 1):
+            if not line.strip():
+                continue
+            text, partition, label, *_ = *line.split("\t"), "", ""
+            partition = partition.strip().lower()
+            if partition and partition not in _PARTITION_NAMES:
+                if not partitions and partition in ("partition", "split"):  # a header
+                    continue
+                raise InputError(f"{path}, line {number}: the partition {partition[:40]!r} is not train, val or test")
+            if not partition:
+                first_line_without_partition = first_line_without_partition or number
+            partitions.append(_PARTITION_NAMES.get(partition))
+            labels.append(_unquoted(label.strip()))
+            yield _unquoted(text).split()
+
+    tokens = Tokens.from_lists(rows())
+    if first_line_without_partition and any(partition is not None for partition in partitions):
+        raise InputError(f"{path}, line {first_line_without_partition}: no partition, though other rows have one")
+
+    def listed(name: str) -> list[str] | None:
+        return [line.strip() for line in read_lines(folder / name, encoding)] if (folder / name).exists() else None
+
+    ids = listed("ids.txt")
+    return Documents(
+        tokens=tokens,
+        vocabulary=[word for word in listed("vocabulary.txt") or [] if word] or None,
+        partitions=np.array([partition or 0 for partition in partitions]),
+    ).described(id=ids if ids and len(ids) == len(tokens) else None, label=labels if any(labels) else None)
+
+
+def write_octis_folder(
+    folder: Path, documents: Documents, text: TextPipeline, validation: float, test: float, seed: int
+) -> int:
+    """Write the documents' words that are in the vocabulary; return how many documents have none.
+
+    Those are left out, because OCTIS cannot load an empty row; ids.txt says which each row is.
+    Documents keep their partitions, or else are dealt at random in the given shares.
+    """
+    if not (validation >= 0 and test >= 0 and validation + test < 1):
+        raise InputError("the validation and test shares must leave some documents to train on")
+    tokens = documents.tokenized(text).restricted_to(text.vocabulary)
+    kept = np.flatnonzero(np.diff(tokens.offsets))
+    if documents.partitions is None:
+        places = (np.random.default_rng(seed).permutation(len(kept)) + 0.5) / max(1, len(kept))
+        partitions = np.searchsorted([1 - validation - test, 1 - test], places, side="right")
+    else:
+        partitions = documents.partitions[kept]
+    order = np.argsort(partitions, kind="stable")
+
+    def cell(value: str) -> str:
+        value = " ".join(value.split())
+        return '"' + value.replace('"', '""') + '"' if '"' in value else value
+
+    names = documents.names()
+    write_text(folder / "vocabulary.txt", "".join(f"{word}\n" for word in text.vocabulary))
+    write_text(folder / "ids.txt", "".join(" ".join(names[row].split()) + "\n" for row in kept[order]))
+    write_text(folder / "metadata.json", json.dumps({"info": {"name": folder.resolve().name}}))
+    with replacing(folder / "corpus.tsv") as temporary, temporary.open("w", encoding="utf-8") as file:
+        for row, partition in zip(kept[order], partitions[order], strict=True):
+            # The space keeps OCTIS from reading a lone "null" or "nan" as a missing value.
+            cells = [cell(" ".join(*tokens.part(row, row + 1))), PARTITIONS[partition]]
+            cells[0] += " " * (cells[0].lower() in ("null", "nan", "na", "none"))
+            if documents.labels is not None:
+                cells.append(cell(str(documents.labels[row])))
+            file.write("\t".join(cells) + "\n")
+    return len(tokens) - len(kept)

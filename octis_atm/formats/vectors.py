@@ -1,0 +1,120 @@
+"""Word vectors from a user's file."""
+
+import functools
+import pickle
+import re
+import struct
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from smart_open import open as open_compressed
+
+from octis_atm.errors import InputError
+from octis_atm.formats.container import read_arrays, starts_like_ours, stored_vocabulary
+from octis_atm.settings import ETMSettings
+from octis_atm.text.tokens import Vocabulary, fold
+
+_PICKLE_START = re.compile(rb"\x80[\x02-\x05]")
+_SIZES = re.compile(rb"\s*\d+[ \t]+\d+\s*")
+_TEXT_ROW = re.compile(rb"\S+([ \t]+[-+.\deEnaif]+)+\s*")
+
+
+class Vectors(NamedTuple):
+    words: Vocabulary
+    matrix: np.ndarray
+    subwords: Any = None  # fastText's model, which can spell out a vector for any word
+
+    def lookup(self, words: list[str]) -> tuple[np.ndarray, np.ndarray]:
+        """The words' vectors, and which words have one. Letter case matters only as a preference."""
+        places = np.array([self.words.places.get(word, -1) for word in words])
+        for at in np.flatnonzero(places < 0):
+            places[at] = self.words.folded_places.get(fold(words[at]), -1)
+        found = places >= 0
+        matrix = np.where(found[:, None], self.matrix[places], 0).astype(np.float32)
+        for at in np.flatnonzero(~found) if self.subwords is not None else ():
+            matrix[at] = self.subwords[words[at]]
+        return matrix, np.count_nonzero(matrix, axis=1) > 0
+
+
+def read_vectors(settings: ETMSettings) -> Vectors:
+    """The last file read is kept, so that a loop over models reads it once."""
+    path = Path(settings.embeddings_path or "").expanduser().absolute()
+    if not path.is_file():
+        raise InputError(f"embeddings_path: {path} is not a file")
+    return _read(path, (path.stat().st_mtime_ns, path.stat().st_size), *format_options(settings))
+
+
+def format_options(settings: ETMSettings) -> tuple[str, bool | None, bool | None]:
+    given = settings.model_dump(exclude_unset=True)
+    return settings.embeddings_type, given.get("binary_embeddings"), given.get("headerless_embeddings")
+
+
+@functools.lru_cache(maxsize=1)
+def _read(path: Path, version: tuple[int, int], kind: str, binary: bool | None, headerless: bool | None) -> Vectors:
+    try:
+        with open_compressed(path, "rb") as file:
+            first, second = file.readline(1 << 20), file.readline(1 << 20)
+        if kind == "auto":
+            kind = _recognise(path, first + second)
+        headerless = not _SIZES.fullmatch(first) if headerless is None else headerless
+        binary = not (headerless or _TEXT_ROW.fullmatch(second)) if binary is None else binary and not headerless
+        is_fasttext_model = kind == "fasttext" and _is_fasttext_model(first + second)
+        vectors = _load(path, "word2vec" if kind == "fasttext" and not is_fasttext_model else kind, binary, headerless)
+    except InputError:
+        raise
+    except (
+        ValueError,
+        EOFError,
+        TypeError,
+        IndexError,
+        AttributeError,
+        AssertionError,
+        NotImplementedError,
+        struct.error,
+        pickle.PickleError,
+    ) as error:
+        raise InputError(f"embeddings_path: {path} cannot be read as {kind} vectors ({error})") from error
+    if not vectors.matrix.size or not np.isfinite(vectors.matrix.sum(dtype=np.float64)):
+        raise InputError(f"embeddings_path: {path} holds no vectors, or some that are not finite")
+    return vectors
+
+
+def _is_fasttext_model(start: bytes) -> bool:
+    """It opens with small binary integers, where the other formats have text."""
+    return start[6:8] == b"\0\0"
+
+
+def _recognise(path: Path, start: bytes) -> str:
+    if starts_like_ours(start):
+        return "model"
+    if _PICKLE_START.match(start):
+        raise InputError(
+            f"embeddings_path: {path} is a pickle, and loading one can run code. If you trust it, set "
+            "embeddings_type to keyedvectors (gensim's) or pickle (OCTIS's)"
+        )
+    return "fasttext" if _is_fasttext_model(start) else "word2vec"
+
+
+def _load(path: Path, kind: str, binary: bool, headerless: bool) -> Vectors:
+    if kind == "model":
+        arrays = read_arrays(path, "model")[1]
+        return Vectors(stored_vocabulary(arrays), arrays["word_embeddings"])
+    if kind == "pickle":  # a list of "word 0.1 0.2 ..." lines
+        with open_compressed(path, "rb") as file:
+            rows = [line.split() for line in pickle.load(file)]
+        words = [row[0].decode() if isinstance(row[0], bytes) else row[0] for row in rows]
+        return Vectors(Vocabulary(words), np.array([row[1:] for row in rows], dtype=np.float32))
+
+    from gensim.models import KeyedVectors
+    from gensim.models.fasttext import load_facebook_vectors
+
+    if kind == "fasttext":
+        loaded = load_facebook_vectors(str(path))
+    elif kind == "keyedvectors":
+        loaded = KeyedVectors.load(str(path))
+        loaded = getattr(loaded, "wv", loaded)
+    else:
+        loaded = KeyedVectors.load_word2vec_format(str(path), binary=binary, no_header=headerless)
+    words = [str(word) for word in loaded.index_to_key if word is not None]  # a repeated word leaves a gap
+    return Vectors(Vocabulary(words), loaded.vectors[: len(words)], loaded if getattr(loaded, "bucket", 0) else None)

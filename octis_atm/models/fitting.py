@@ -1,0 +1,81 @@
+"""From a corpus and settings to a trained model."""
+
+import warnings
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from octis_atm.corpus.encoded import Corpus
+from octis_atm.errors import TrainingWarning
+from octis_atm.fitted.documents import DocumentTopics
+from octis_atm.fitted.model import Fitted, Learned
+from octis_atm.models.catalog import TRAINERS
+from octis_atm.models.inference import infer
+from octis_atm.settings import ModelSettings
+from octis_atm.training.loop import train
+
+_DOCUMENTS_FOR_A_QUICK_ESTIMATE = 5_000
+
+
+class Fit(NamedTuple):
+    model: Fitted
+    documents: DocumentTopics  # of every row of the corpus
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during a fit, with the model as trained so far."""
+
+    def __init__(self, model: Fitted) -> None:
+        self.model = model
+
+
+def prepare(corpus: Corpus, settings: ModelSettings) -> None:
+    """Read any files into the corpus, so that a worker can train on it without this disk."""
+    TRAINERS[settings.KIND].read_files(corpus.for_training, settings)
+
+
+def _over_all_words(learned: Learned, seen: np.ndarray) -> Learned:
+    """With zeros for the words that training never saw."""
+
+    def widened(values: np.ndarray, _: object) -> np.ndarray:
+        whole = np.zeros((len(seen), *values.shape[1:]), values.dtype)
+        whole[seen] = values
+        return whole
+
+    return learned if seen.all() else learned.along("word", widened)
+
+
+def fit(corpus: Corpus, settings: ModelSettings, checkpoint: Path | None = None) -> Fit:
+    """Train the kind of model that the settings are for, and find the topics of the corpus's documents."""
+    trainer, interrupted = train(TRAINERS[settings.KIND], corpus, settings, checkpoint)
+    learned = _over_all_words(trainer.result(), corpus.word_counts > 0)
+    count = len(learned.topics)
+    model = Fitted(
+        **learned.values(),
+        kind=settings.KIND,
+        hyperparameters=settings.model_dump(exclude_unset=True),
+        settings=trainer.settings.model_dump(),
+        text=corpus.text,
+        text_columns=corpus.text_columns,
+        word_counts=corpus.word_counts,
+        shares=np.full(count, 1 / count),
+        topic_of_part=np.arange(count),
+    )
+    # A sample first, so that the model is whole if Ctrl-C comes now or has come already.
+    stride = 1 + corpus.counts.shape[0] // _DOCUMENTS_FOR_A_QUICK_ESTIMATE
+    try:
+        documents = infer(model, corpus.counts[::stride])
+        model = replace(model, shares=documents.shares())
+        if interrupted:
+            raise KeyboardInterrupt
+        if stride > 1:
+            documents = infer(model, corpus.counts)
+            model = replace(model, shares=documents.shares())
+    except KeyboardInterrupt:
+        raise Interrupted(model) from None
+    if model.collapsed:
+        message = f"the model collapsed: its topics repeat the same words (diversity {model.diversity:.2f})"
+        warnings.warn(message, TrainingWarning, stacklevel=4)
+    return Fit(model, documents)

@@ -1,0 +1,97 @@
+"""Runs any model's trainer, with progress, Ctrl-C and checkpoints."""
+
+import os
+import secrets
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import torch
+
+from octis_atm.corpus.encoded import Corpus
+from octis_atm.errors import InputError
+from octis_atm.ops.backend import active_kernels
+from octis_atm.ops.gpu import TWINS, active_gpu_kernels, describe_gpu_path
+from octis_atm.progress import notify, progress
+from octis_atm.settings import ModelSettings
+from octis_atm.training.checkpoint import Checkpoint
+from octis_atm.training.devices import resolve_device
+from octis_atm.training.sharing import sharing_cores
+from octis_atm.training.trainer import Trainer
+
+_SMALLER = "reduce the vocabulary (max_words), num_topics, the layer sizes or batch_size"
+
+
+def _check_memory(needed: int, device: torch.device) -> None:
+    if device.type == "cuda":
+        available = torch.cuda.get_device_properties(device).total_memory
+    else:
+        available = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    if needed > available:
+        raise InputError(
+            f"this model needs about {needed / 1e9:,.0f} GB, and the {device.type} has "
+            f"{available / 1e9:,.0f}; {_SMALLER}"
+        )
+
+
+@contextmanager
+def _deferred_interrupt() -> Iterator[threading.Event]:
+    """Turn the first Ctrl-C into a flag, so that it never lands in the middle of a step."""
+    pressed = threading.Event()
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    if not in_main_thread or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield pressed
+        return
+
+    def on_interrupt(*_: object) -> None:
+        pressed.set()
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    signal.signal(signal.SIGINT, on_interrupt)
+    try:
+        yield pressed
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def _run(trainer: Trainer, task: str, checkpoint: Checkpoint | None) -> bool:
+    """Returns whether Ctrl-C stopped it."""
+    if checkpoint:
+        checkpoint.restore(trainer)
+    with (
+        _deferred_interrupt() as interrupted,
+        progress(task, trainer.total_steps) as report,
+        sharing_cores(trainer.same_on_any_threads() and active_kernels() != TWINS) as share_cores,
+    ):
+        while trainer.steps_taken < trainer.total_steps and not (trainer.finished or interrupted.is_set()):
+            trainer.step()
+            trainer.steps_taken += 1
+            report(trainer.steps_taken)
+            share_cores()
+            if checkpoint:
+                checkpoint.save_if_due(trainer)
+        if checkpoint:
+            checkpoint.save(trainer)
+    return interrupted.is_set()
+
+
+def train(
+    make_trainer: type[Trainer], corpus: Corpus, settings: ModelSettings, checkpoint_path: Path | None = None
+) -> tuple[Trainer, bool]:
+    """Returns the trainer, and whether Ctrl-C stopped it."""
+    device = resolve_device(settings.device)
+    if device.type == "cuda" and active_gpu_kernels() == TWINS:
+        notify(f"Training on {device} with the {describe_gpu_path()}")
+    seen = corpus.for_training
+    _check_memory(make_trainer.memory_needed(len(seen.vocabulary), settings), device)
+    checkpoint = Checkpoint(checkpoint_path, corpus) if checkpoint_path else None
+    resumed = checkpoint.manifest.get("fit", {}) if checkpoint else {}
+    settings = settings.adapted(seed=resumed.get("seed", secrets.randbits(32)))
+    try:
+        trainer = make_trainer(seen, settings, device)
+        interrupted = _run(trainer, f"Training {settings.KIND.upper()}", checkpoint)
+    except torch.OutOfMemoryError as error:
+        raise InputError(f"{device} ran out of memory; {_SMALLER}") from error
+    return trainer, interrupted
