@@ -1,0 +1,1 @@
+"""Downloads and builds the public corpora that the tests and benchmarks use. See docs/corpora.md."""
