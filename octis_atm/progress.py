@@ -1,5 +1,6 @@
 """Progress on standard error: a bar in a terminal or notebook, an occasional line in a log."""
 
+import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sized
@@ -11,6 +12,7 @@ Item = TypeVar("Item")
 
 SECONDS_BETWEEN_LOG_LINES = 5.0
 
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _silenced = ContextVar("progress_silenced", default=False)
 
 
@@ -42,9 +44,14 @@ def progress(task: str, total: int | None) -> Iterator[Callable[[int], None]]:
             yield _log_lines(task, total)
 
 
+def printable(line: str) -> str:
+    """Users' text and file names must not steer the terminal."""
+    return _CONTROL_CHARACTERS.sub(" ", line)
+
+
 def notify(message: str) -> None:
     if not _silenced.get():
-        print(message, file=sys.stderr, flush=True)
+        print("\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)
 
 
 def _log_lines(task: str, total: int | None) -> Callable[[int], None]:

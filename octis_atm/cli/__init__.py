@@ -10,6 +10,7 @@ import click
 
 from octis_atm._version import __version__
 from octis_atm.errors import InputError
+from octis_atm.progress import printable
 
 _COMMANDS = {
     "report": ("results", "Write an HTML report, training first if given text."),
@@ -53,7 +54,7 @@ def command_line() -> None:
 
 
 def _say(kind: str, message: object) -> None:
-    click.echo(f"{kind}: {' '.join(str(message).split())}", err=True)
+    click.echo(f"{kind}: {' '.join(printable(str(message)).split())}", err=True)
 
 
 def main(arguments: list[str] | None = None) -> int:

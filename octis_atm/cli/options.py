@@ -1,6 +1,5 @@
 """Options that commands share. Those of models and readers derive from their declarations."""
 
-import os
 import typing
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from octis_atm import files
 from octis_atm.errors import InputError
 from octis_atm.progress import silenced
 from octis_atm.settings import MODELS, ModelSettings, Settings, TextSettings
@@ -17,8 +17,17 @@ from octis_atm.settings.reading import ReadingSettings
 if TYPE_CHECKING:
     from octis_atm.corpus.documents import Documents
 
+
+class _UserPath(click.Path):
+    """The one place where a command's paths are expanded. A shell leaves the ~ of --output=~/a.csv alone."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return files.expanded(value)
+
+
 Decorator = Callable[[Any], Any]
-PATH = click.Path(path_type=Path, allow_dash=True)
+PATH = _UserPath()
+_FILE_OPTIONS = ("embeddings_path", "stop_words")
 COUNT = click.IntRange(min=1)
 INPUT_HELP = (
     "INPUT is a text file with one document a line, a folder of text files, CSV, TSV, xlsx, JSON Lines, "
@@ -136,16 +145,14 @@ def model_choice(values: dict[str, Any]) -> tuple[str, dict[str, Any]]:
     return kind, {name: getattr(checked, name) for name in given.keys() & checked.model_fields_set}
 
 
-def check_output(path: Path | None, force: bool, *inputs: Path | None) -> None:
-    """Called before the work, so that none is wasted."""
+def check_output(path: Path | None, force: bool, *others: Path | None) -> None:
+    """`files.check_output`, which also spares the files that options name and those that an input brings with it."""
     if path is None:
         return
-    if any(source and source.resolve() == path.resolve() for source in inputs):
-        raise InputError(f"{path} is named twice; it would be overwritten")
-    if path.is_dir():
-        raise InputError(f"{path} is a folder; give a file's name")
-    if path.is_file() and not force:
-        raise InputError(f"{path} exists; pass --force to overwrite it")
-    folder = next(parent for parent in path.absolute().parents if parent.exists())
-    if not path.exists() and not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise InputError(f"cannot write {path}: {folder} is not a writable folder")
+    given = click.get_current_context().params
+    named = [*others, *(name.strip() for option in _FILE_OPTIONS for name in str(given.get(option) or "").split(","))]
+    if path.is_file():
+        from octis_atm.formats.reading import files_of
+
+        named += [file for source in filter(None, others) for file in files_of(source)]
+    files.check_output(path, force, *named)

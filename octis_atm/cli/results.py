@@ -11,7 +11,10 @@ from octis_atm.cli.options import INPUT_HELP, PATH, Command, check_output, read_
 from octis_atm.cli.printing import describe_topics, note_empty, show, show_json, show_topics
 from octis_atm.cli.training import train
 from octis_atm.errors import InputError
-from octis_atm.progress import notify, tracked
+from octis_atm.files import STANDARD_STREAM, together
+from octis_atm.progress import notify, printable, tracked
+
+_DOCUMENTS_FILE = "document-topics.csv"
 
 
 @click.command(cls=Command)
@@ -42,8 +45,9 @@ def transform(model: Path, source: Path, output: Path | None, as_json: bool, for
     """
     from octis_atm.analysis.frames import documents_frame
     from octis_atm.fitted import storage
-    from octis_atm.formats.table_writing import check_table_name, write_csv, write_table
+    from octis_atm.formats.table_writing import check_table_name, inert, write_csv, write_table
 
+    output = None if output == STANDARD_STREAM else output
     check_output(output, force, model, source)
     if output:
         check_table_name(output)
@@ -58,7 +62,7 @@ def transform(model: Path, source: Path, output: Path | None, as_json: bool, for
     elif as_json:
         click.echo(table.to_json(orient="records"))
     else:
-        write_csv(table, sys.stdout.buffer)
+        write_csv(table, sys.stdout.buffer, as_text=lambda text: inert(printable(text)))
 
 
 @click.command(cls=Command, epilog=INPUT_HELP)
@@ -86,10 +90,13 @@ def export(
 
         table = documents_frame(fitted, read_input(source, values))
     files = exports(fitted, table, top_words)
-    for name in files:
+    for name in dict.fromkeys([*files, _DOCUMENTS_FILE]):
         check_output(output / name, force, model, source)
-    for name in tracked(list(files), "Writing"):
-        files[name](output / name)
+    with together():
+        for name in tracked(list(files), "Writing"):
+            files[name](output / name)
+    if not source and force:  # it would pass for this model's
+        (output / _DOCUMENTS_FILE).unlink(missing_ok=True)
     if as_json:
         return show_json({"files": [str(output / name) for name in files]})
     for name in files:

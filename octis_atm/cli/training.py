@@ -9,7 +9,8 @@ from octis_atm.cli import options
 from octis_atm.cli.options import COUNT, INPUT_HELP, PATH, Command, check_output, model_choice, read_input
 from octis_atm.cli.printing import note_empty, show, show_json, show_topics
 from octis_atm.errors import InputError
-from octis_atm.progress import notify
+from octis_atm.files import together, write_text
+from octis_atm.progress import notify, printable
 from octis_atm.settings import MODELS, TextSettings
 
 if TYPE_CHECKING:
@@ -33,10 +34,11 @@ def train(
         model, found = fitting.fit(corpus, settings, checkpoint)
     except fitting.Interrupted as interruption:
         if output:
-            # Never in the place of a finished model.
-            output = output.with_suffix(f".interrupted{output.suffix}") if output.exists() else output
+            # Never in the place of another model.
+            while output.is_file():
+                output = output.with_suffix(f".interrupted{output.suffix}")
             storage.save(interruption.model, output)
-            click.echo(f"Interrupted; the model so far is in {output}", err=True)
+            click.echo(printable(f"Interrupted; the model so far is in {output}"), err=True)
         raise
     notify(
         f"Trained {kind.upper()} on {corpus.train.shape[0]:,} documents and "
@@ -92,7 +94,7 @@ def prepare(
     from octis_atm.formats.octis_folder import FILES, write_octis_folder
 
     for name in FILES:
-        check_output(output / name, force, source, source / name)
+        check_output(output / name, force, source)
     settings = TextSettings.parse(options.take(values, TextSettings.model_fields))
     documents = read_input(source, values)
     text = documents.fit_pipeline(settings)
@@ -131,7 +133,6 @@ def events(source: Path, articles: int, top_words: int, as_json: bool, force: bo
     """
     import json
 
-    from octis_atm.files import write_text
     from octis_atm.formats.table_writing import check_table_name, write_table
     from octis_atm.text.word_sets import PREFIXES
 
@@ -141,6 +142,7 @@ def events(source: Path, articles: int, top_words: int, as_json: bool, force: bo
     for path in filter(None, (output, assignments)):
         check_table_name(path)
     pipeline, cache, no_cache = (values.pop(name) for name in ("pipeline", "cache", "no_cache"))
+    check_output(cache, True, source, *outputs)
     if cache and no_cache:
         raise InputError("--cache and --no-cache contradict each other")
     kind, hyperparameters = model_choice(values)
@@ -153,16 +155,17 @@ def events(source: Path, articles: int, top_words: int, as_json: bool, force: bo
     )
     found = extractor.fit(documents).events(top_words, articles)
     notify("Tagging took {tagging:.1f} s and training {training:.1f} s.".format(**extractor.seconds_))
-    if output and output.suffix.lower() == ".json":
-        write_text(output, json.dumps({"events": found}, indent=1))
-    elif output:
-        write_table(extractor.to_frame(top_words, articles), output)
-    if assignments:
-        write_table(extractor.model_.documents_frame(extractor.articles_), assignments)
-    if report:
-        from octis_atm.report.page import write_report
+    with together():
+        if output and output.suffix.lower() == ".json":
+            write_text(output, json.dumps({"events": found}, indent=1))
+        elif output:
+            write_table(extractor.to_frame(top_words, articles), output)
+        if assignments:
+            write_table(extractor.model_.documents_frame(extractor.articles_), assignments)
+        if report:
+            from octis_atm.report.page import write_report
 
-        write_report(report, extractor.model_, extractor.articles_, title=f"Events in {source.name}", events=found)
+            write_report(report, extractor.model_, extractor.articles_, title=f"Events in {source.name}", events=found)
     if as_json:
         return show_json({"events": found})
     for event in found:

@@ -82,6 +82,13 @@ class Documents:
         """Each document's title, if the input has any."""
         return self._column_as_text(self.columns.title)
 
+    @property
+    def index(self) -> "pd.Index":
+        """The input's own index, so that a result lines up with it. Other inputs count from 0."""
+        import pandas as pd
+
+        return pd.RangeIndex(len(self)) if self.frame is None else self.frame.index
+
     def names(self) -> Sequence[str]:
         """The ids, or else row numbers from 1."""
         return self.ids if self.ids is not None else [str(row + 1) for row in range(len(self))]

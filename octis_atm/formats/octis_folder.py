@@ -10,7 +10,7 @@ import numpy as np
 from octis_atm.corpus.documents import Documents
 from octis_atm.corpus.encoded import PARTITIONS
 from octis_atm.errors import InputError
-from octis_atm.files import replacing, write_text
+from octis_atm.files import replacing, together, write_text
 from octis_atm.formats.lines import read_lines
 from octis_atm.text.pipeline import TextPipeline
 from octis_atm.text.tokens import Tokens
@@ -92,16 +92,19 @@ def write_octis_folder(
         value = " ".join(value.split())
         return '"' + value.replace('"', '""') + '"' if '"' in value else value
 
+    def line(row: int, partition: int) -> str:
+        cells = [cell(" ".join(*tokens.part(row, row + 1))), PARTITIONS[partition]]
+        # The space keeps OCTIS from reading a lone "null" or "nan" as a missing value.
+        cells[0] += " " * (cells[0].lower() in ("null", "nan", "na", "none"))
+        if documents.labels is not None:
+            cells.append(cell(str(documents.labels[row])))
+        return "\t".join(cells) + "\n"
+
     names = documents.names()
-    write_text(folder / "vocabulary.txt", "".join(f"{word}\n" for word in text.vocabulary))
-    write_text(folder / "ids.txt", "".join(" ".join(names[row].split()) + "\n" for row in kept[order]))
-    write_text(folder / "metadata.json", json.dumps({"info": {"name": folder.resolve().name}}))
-    with replacing(folder / "corpus.tsv") as temporary, temporary.open("w", encoding="utf-8") as file:
-        for row, partition in zip(kept[order], partitions[order], strict=True):
-            # The space keeps OCTIS from reading a lone "null" or "nan" as a missing value.
-            cells = [cell(" ".join(*tokens.part(row, row + 1))), PARTITIONS[partition]]
-            cells[0] += " " * (cells[0].lower() in ("null", "nan", "na", "none"))
-            if documents.labels is not None:
-                cells.append(cell(str(documents.labels[row])))
-            file.write("\t".join(cells) + "\n")
+    with together():
+        write_text(folder / "vocabulary.txt", "".join(f"{word}\n" for word in text.vocabulary))
+        write_text(folder / "ids.txt", "".join(" ".join(names[row].split()) + "\n" for row in kept[order]))
+        write_text(folder / "metadata.json", json.dumps({"info": {"name": folder.resolve().name}}))
+        with replacing(folder / "corpus.tsv") as temporary, temporary.open("w", encoding="utf-8") as file:
+            file.writelines(map(line, kept[order], partitions[order]))
     return len(tokens) - len(kept)

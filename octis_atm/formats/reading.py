@@ -64,6 +64,13 @@ def _read_folder(folder: Path, encoding: str) -> Documents:
     return Documents(texts).described(id=[name.as_posix() for name in chosen], label=labels if any(labels) else None)
 
 
+def files_of(source: Path) -> list[Path]:
+    """The files that reading it may open."""
+    if source.is_dir():
+        return [path for path in source.rglob("*") if _suffix(path) in (*_TEXT_FILES, ".tsv")]
+    return [source]
+
+
 def read(
     source: PathLike | Any,
     *,

@@ -1,18 +1,26 @@
 """Writing a table in the format that its name asks for. Users' text stays text in a spreadsheet."""
 
+import datetime
+import io
+import itertools
+import numbers
 import re
+import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any
 
 import pandas as pd
 
+from octis_atm.corpus.columns import cell_text
 from octis_atm.errors import InputError
 from octis_atm.files import PathLike, replacing
+from octis_atm.text.tokens import is_missing
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".json", ".parquet")
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@]")
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
-_SHEET_ROWS, _SHEET_COLUMNS = 1_048_575, 16_384
+_SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_575, 16_384, 32_767
 _ROWS_AT_ONCE = 20_000
 
 
@@ -21,7 +29,9 @@ def inert(value: Any) -> Any:
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value) else value
 
 
-def write_csv(table: pd.DataFrame, file: IO[bytes], separator: str = ",") -> None:
+def write_csv(
+    table: pd.DataFrame, file: IO[bytes], separator: str = ",", as_text: Callable[[str], str] = inert
+) -> None:
     """By Arrow, which formats numbers ten times as fast as pandas."""
     import pyarrow
     import pyarrow.csv
@@ -30,11 +40,11 @@ def write_csv(table: pd.DataFrame, file: IO[bytes], separator: str = ",") -> Non
         columns = [
             pyarrow.array(column, from_pandas=True)
             if column.dtype.kind in "biuf"
-            else pyarrow.array([None if pd.isna(value) else inert(str(value)) for value in column], pyarrow.string())
+            else pyarrow.array([None if pd.isna(value) else as_text(str(value)) for value in column], pyarrow.string())
             for _, column in table.iloc[start : start + _ROWS_AT_ONCE].items()
         ]
         options = pyarrow.csv.WriteOptions(include_header=start == 0, delimiter=separator)
-        pyarrow.csv.write_csv(pyarrow.table(columns, [inert(str(name)) for name in table.columns]), file, options)
+        pyarrow.csv.write_csv(pyarrow.table(columns, [as_text(str(name)) for name in table.columns]), file, options)
 
 
 def _write_parquet(table: pd.DataFrame, path: Path) -> None:
@@ -49,26 +59,40 @@ def _write_parquet(table: pd.DataFrame, path: Path) -> None:
             writer.write_batch(piece)
 
 
-def _write_workbook(table: pd.DataFrame, path: Path) -> None:
-    from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+def _workbook(table: pd.DataFrame, name: PathLike) -> bytes:
+    import xlsxwriter
 
     if len(table) > _SHEET_ROWS or table.shape[1] > _SHEET_COLUMNS:
-        raise InputError(f"a sheet holds {_SHEET_ROWS:,} rows and {_SHEET_COLUMNS:,} columns; write CSV or Parquet")
-    workbook = Workbook(write_only=True)
-    sheet = workbook.create_sheet()
+        raise InputError(
+            f"{name}: a sheet holds {_SHEET_ROWS:,} rows and {_SHEET_COLUMNS:,} columns; write CSV or Parquet"
+        )
+    packed = io.BytesIO()
+    with tempfile.TemporaryDirectory() as scratch:
+        options = {"constant_memory": True, "tmpdir": scratch, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
+        workbook = xlsxwriter.Workbook(packed, options | {"remove_timezone": True, "nan_inf_to_errors": True})
+        sheet = workbook.add_worksheet()
+        for row, values in enumerate(itertools.chain([table.columns], table.astype(object).itertuples(index=False))):
+            for column, value in enumerate(values):
+                if _is_number_or_date(value):
+                    sheet.write(row, column, value)
+                elif len(text := cell_text(value)) > _CELL_CHARACTERS:
+                    raise InputError(
+                        f"{name}, row {row + 1}: a cell holds {_CELL_CHARACTERS:,} characters, and this "
+                        f"{table.columns[column]} has {len(text):,}; write CSV or Parquet"
+                    )
+                elif text:
+                    sheet.write_string(row, column, text)  # even if it starts with =
+        try:
+            workbook.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from None
+    return packed.getvalue()
 
-    def cell(value: Any) -> Any:
-        if not isinstance(value, str):
-            return None if pd.isna(value) else value
-        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", value))
-        text.data_type = "s"  # even if it starts with =
-        return text
 
-    sheet.append(list(map(cell, table.columns)))
-    for row in table.astype(object).itertuples(index=False):
-        sheet.append(list(map(cell, row)))
-    workbook.save(path)
+def _is_number_or_date(value: Any) -> bool:
+    if isinstance(value, numbers.Integral):  # a spreadsheet would round a longer id
+        return abs(int(value)) < 10**15
+    return isinstance(value, numbers.Real | datetime.date) and not is_missing(value) and value is not pd.NaT
 
 
 def check_table_name(path: Path) -> None:
@@ -84,7 +108,7 @@ def write_table(table: pd.DataFrame, path: PathLike) -> None:
         if suffix == ".parquet":
             _write_parquet(table, temporary)
         elif suffix == ".xlsx":
-            _write_workbook(table, temporary)
+            temporary.write_bytes(_workbook(table, path))
         elif suffix in (".jsonl", ".json"):
             table.to_json(temporary, orient="records", lines=suffix == ".jsonl", force_ascii=False)
         else:

@@ -199,8 +199,10 @@ class VariationalTrainer(Trainer):
     @torch.no_grad()
     def result(self) -> Learned:
         epochs, part = divmod(self.steps_taken, self.steps_per_epoch)
-        if part and not self.validates and self._is_sound(loss := self.watched_loss()):  # stopped by Ctrl-C
-            self._keep(loss, epochs)
+        if part and self._is_sound(loss := self.watched_loss()):  # stopped by Ctrl-C
+            only_the_start_is_kept = self.best_epoch < 0
+            if not self.validates or loss < self.best_loss or only_the_start_is_kept:
+                self._keep(loss, epochs)
         parameters = self.parameters | self.best
         losses = self.losses[:epochs, : len(LOSSES) - (not self.validates)]
         history = dict(zip(LOSSES, losses[losses.isfinite().all(1)].T, strict=False))

@@ -1,13 +1,17 @@
 """A trainer's state on disk, which only the same fit of the same corpus may resume."""
 
 import time
+import warnings
+from collections.abc import Iterable
 from pathlib import Path
 
+import numpy as np
 import torch
 
 from octis_atm.corpus.encoded import Corpus
 from octis_atm.counts import fingerprint
 from octis_atm.errors import InputError
+from octis_atm.files import check_output, expanded
 from octis_atm.formats.container import read_arrays, write_arrays
 from octis_atm.training.trainer import Trainer, to_numpy
 
@@ -15,10 +19,13 @@ SECONDS_BETWEEN_CHECKPOINTS = 60.0
 
 
 class Checkpoint:
-    def __init__(self, path: Path, corpus: Corpus) -> None:
+    def __init__(self, path: Path, corpus: Corpus, given: Iterable[np.ndarray]) -> None:
+        """`given` is all else that the fit starts from, such as the user's word embeddings."""
+        check_output(path, force=True)
         partitions = [counts for counts in (corpus.train, corpus.validation) if counts is not None]
         self.corpus = fingerprint(*(a for part in partitions for a in (part.indptr, part.indices, part.data)))
-        self.path = path.expanduser()
+        self.given = fingerprint(*given)
+        self.path = expanded(path)
         self.manifest, self.arrays = read_arrays(path, "checkpoint") if self.path.exists() else ({}, {})
         self.saved_at = time.monotonic()
 
@@ -31,13 +38,20 @@ class Checkpoint:
         for name, value in self._identity(trainer).items():
             if self.manifest["fit"].get(name) != value:
                 raise InputError(f"the checkpoint {self.path} is from a fit with another {name}")
+        if self.manifest.get("given", self.given) != self.given:  # format 1 did not record it
+            raise InputError(f"the checkpoint {self.path} is from a fit with other embeddings")
         for name, tensor in trainer.state().items():
             tensor.detach().copy_(torch.from_numpy(self.arrays.pop(name)))
         trainer.steps_taken, trainer.finished = self.manifest["steps_taken"], self.manifest["finished"]
 
     def save(self, trainer: Trainer) -> None:
-        manifest = {"fit": self._identity(trainer), "steps_taken": trainer.steps_taken, "finished": trainer.finished}
-        write_arrays(self.path, "checkpoint", manifest, to_numpy(trainer.state()))
+        """A checkpoint only protects the fit, so its failure must not end it."""
+        place = {"steps_taken": trainer.steps_taken, "finished": trainer.finished}
+        manifest = {"fit": self._identity(trainer), "given": self.given, **place}
+        try:
+            write_arrays(self.path, "checkpoint", manifest, to_numpy(trainer.state()))
+        except OSError as error:
+            warnings.warn(f"the checkpoint {self.path} was not saved ({error.strerror}); the fit goes on", stacklevel=2)
         self.saved_at = time.monotonic()
 
     def save_if_due(self, trainer: Trainer) -> None:

@@ -6,8 +6,10 @@ import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import torch
 
 from octis_atm.corpus.encoded import Corpus
@@ -77,6 +79,14 @@ def _run(trainer: Trainer, task: str, checkpoint: Checkpoint | None) -> bool:
     return interrupted.is_set()
 
 
+def _given(make_trainer: type[Trainer], corpus: Corpus, settings: ModelSettings) -> list[np.ndarray]:
+    """The arrays that the user gave beside the counts: the documents' vectors, and whatever is read from files."""
+    bare = replace(corpus, derived={})
+    make_trainer.read_files(bare, settings)
+    from_files = [array for arrays in bare.derived.values() for array in arrays]
+    return from_files if corpus.vectors is None else [*from_files, corpus.vectors]
+
+
 def train(
     make_trainer: type[Trainer], corpus: Corpus, settings: ModelSettings, checkpoint_path: Path | None = None
 ) -> tuple[Trainer, bool]:
@@ -86,7 +96,7 @@ def train(
         notify(f"Training on {device} with the {describe_gpu_path()}")
     seen = corpus.for_training
     _check_memory(make_trainer.memory_needed(len(seen.vocabulary), settings), device)
-    checkpoint = Checkpoint(checkpoint_path, corpus) if checkpoint_path else None
+    checkpoint = Checkpoint(checkpoint_path, corpus, _given(make_trainer, seen, settings)) if checkpoint_path else None
     resumed = checkpoint.manifest.get("fit", {}) if checkpoint else {}
     settings = settings.adapted(seed=resumed.get("seed", secrets.randbits(32)))
     try:
