@@ -39,7 +39,7 @@ $(VENV)/.tools:
 
 # Without isolation, which would download a second torch for its headers.
 $(VENV)/.installed: $(VENV)/.tools pyproject.toml $(SOURCES)
-	$(PIP) --no-build-isolation --no-warn-conflicts --editable ".[test,documents]"
+	$(PIP) --no-build-isolation --no-warn-conflicts --editable ".[test,documents,japanese,korean,thai]"
 	$(PIP) --no-deps octis==1.14.0
 	touch $@
 
