@@ -13,7 +13,7 @@ from octis_atm.files import PathLike, write_text
 from octis_atm.fitted.ranking import diversity
 from octis_atm.formats.reading import as_documents, read
 from octis_atm.metrics import measures
-from octis_atm.metrics.base import Metric
+from octis_atm.metrics.base import Metric, top_words
 from octis_atm.metrics.index import CoherenceIndex
 from octis_atm.settings.base import unknown_name
 from octis_atm.text.pipeline import TextPipeline
@@ -55,13 +55,10 @@ class IndexedMetric(Metric):
     def score(self, model_output: Mapping[str, Any]) -> float:
         if model_output["topics"] is None:  # how OCTIS's models report a failure
             return -1.0
-        return float(self.per_topic(model_output).mean())
+        return self._overall(self.per_topic(model_output))
 
-    def _topics(self, model_output: Mapping[str, Any], needed: int) -> list[list[str]]:
-        topics = [list(topic) for topic in model_output["topics"]]
-        if not topics or needed > len(topics[0]):
-            raise InputError(f"the metric needs topics of {needed} words, and they have fewer")
-        return topics
+    def _overall(self, scores: np.ndarray) -> float:
+        return float(scores.mean())
 
     def keep_corpus(self, dataset: Tokens, folder: Path) -> None:
         """A resumed search gets only its dataset back, so save any other corpus and record its path."""
@@ -88,7 +85,7 @@ class IndexedCoherence(IndexedMetric):
         self.processes, self.measure = processes, measure
 
     def per_topic(self, model_output: Mapping[str, Any]) -> np.ndarray:
-        return measures.GENSIM[self.measure].per_topic(self._index, self._topics(model_output, self.topk), self.topk)
+        return measures.GENSIM[self.measure].per_topic(self._index, top_words(model_output, self.topk), self.topk)
 
 
 # OCTIS records a metric's class name, and under "Coherence" would resume with its own.
@@ -99,6 +96,7 @@ class PalmettoCoherence(IndexedMetric):
     """The ATM paper's measures C_P, C_A, NPMI, UCI and UMass, and C_V, counted exactly.
 
     `gamma` is the power of NPMI in C_A's and C_V's vectors. Counts under `min_count` are taken as 0.
+    With `best_share=0.5`, the score is the mean of the better half of the topics, as in the paper's plots.
     """
 
     def __init__(
@@ -109,21 +107,28 @@ class PalmettoCoherence(IndexedMetric):
         gamma: int = 1,
         min_count: int = 0,
         reference: PathLike | None = None,
+        best_share: float = 1.0,
     ) -> None:
         names = {name.lower(): name for name in measures.PALMETTO}
         if measure.lower() not in names:
             raise unknown_name("measure", measure, measures.PALMETTO)
         if gamma != int(gamma) or gamma < 1:
             raise InputError(f"gamma must be a whole number from 1, not {gamma}")
+        if not 0 < best_share <= 1:
+            raise InputError(f"best_share must be above 0 and at most 1, not {best_share}")
         super().__init__(texts, topk, reference)
         self.measure, self.gamma, self.min_count = names[measure.lower()], int(gamma), int(min_count)
+        self.best_share = float(best_share)
 
     def info(self) -> dict[str, str]:
         return {"name": self.measure}
 
     def per_topic(self, model_output: Mapping[str, Any]) -> np.ndarray:
-        topics = self._topics(model_output, self.topk)
+        topics = top_words(model_output, self.topk)
         return measures.PALMETTO[self.measure].per_topic(self._index, topics, self.topk, self.gamma, self.min_count)
+
+    def _overall(self, scores: np.ndarray) -> float:
+        return float(np.sort(scores)[-max(1, round(len(scores) * self.best_share)) :].mean())
 
 
 class TopicQuality(IndexedCoherence):
@@ -144,5 +149,5 @@ class TopicQuality(IndexedCoherence):
     def score(self, model_output: Mapping[str, Any]) -> float:
         if model_output["topics"] is None:
             return -2.0
-        distinct = diversity(self._topics(model_output, self.diversity_topk), self.diversity_topk)
+        distinct = diversity(top_words(model_output, self.diversity_topk), self.diversity_topk)
         return measures.quality(super().score(model_output), distinct)

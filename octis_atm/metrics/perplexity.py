@@ -42,6 +42,8 @@ class Perplexity(Metric):
     alike. A search should use partition="val", and leave the test partition for the final figure.
     """
 
+    lower_is_better = True
+
     def __init__(self, dataset: Any, partition: str = "test") -> None:
         if partition not in PARTITIONS:
             raise unknown_name("partition", partition, PARTITIONS)

@@ -5,17 +5,16 @@ import inspect
 from collections.abc import Mapping
 from typing import Any
 
+from octis_atm import metrics
 from octis_atm.errors import InputError
 from octis_atm.estimators.catalog import CLASSES, model_class
-from octis_atm.metrics.coherence import IndexedCoherence, PalmettoCoherence, TopicQuality
-from octis_atm.metrics.perplexity import Perplexity
 from octis_atm.settings import MODELS
 from octis_atm.settings.base import unknown_name
 
 OCTIS_PREFIX = "octis."
 _OCTIS_MODELS = ("CTM", "ETM", "HDP", "LDA", "LDA_tomopy", "LSI", "NMF", "NMF_scikit", "NeuralLDA", "ProdLDA")
 _OCTIS_METRIC_MODULES = ("diversity", "coherence", "classification", "topic_significance", "similarity")
-_OUR_METRICS = {metric.__name__: metric for metric in (IndexedCoherence, PalmettoCoherence, TopicQuality, Perplexity)}
+_OUR_METRICS = {metric.__name__: metric for metric in (getattr(metrics, name) for name in metrics.__all__)}
 
 
 def our_models() -> dict[str, Any]:
@@ -31,10 +30,10 @@ def recorded_metric(name: str) -> Any:
     known = list(_OUR_METRICS)
     for module_name in _OCTIS_METRIC_MODULES:
         members = vars(importlib.import_module(f"octis.evaluation_metrics.{module_name}_metrics"))
-        metrics = {n: m for n, m in members.items() if isinstance(m, type) and AbstractMetric in m.__mro__[1:]}
-        if name in metrics:
-            return metrics[name]
-        known += metrics
+        theirs = {n: m for n, m in members.items() if isinstance(m, type) and AbstractMetric in m.__mro__[1:]}
+        if name in theirs:
+            return theirs[name]
+        known += theirs
     raise unknown_name("metric", name, known)
 
 

@@ -8,11 +8,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from sklearn.gaussian_process import kernels
 
 from octis_atm.errors import InputError
 from octis_atm.estimators.octis import TopicModel
 from octis_atm.metrics.coherence import IndexedMetric
+from octis_atm.metrics.steadiness import Steadiness
 from octis_atm.plugin import names
 from octis_atm.plugin.datasets import READ_BY_US, load_dataset
 from octis_atm.text.tokens import Tokens
@@ -48,6 +50,22 @@ def _objective_function(original: Any, optimizer: Any, values: Any) -> Any:
         return original(optimizer, values)
     with optimizer.model.trial(getattr(optimizer, "_corpora", {})):
         return original(optimizer, values)
+
+
+def _with_steadiness(original: Any, optimizer: Any, values: Any) -> Any:
+    """Steadiness compares the runs of one trial, so its scores are known only after the last."""
+    named = dict(zip(optimizer.extra_metric_names, optimizer.extra_metrics, strict=True))
+    named[optimizer.name_optimized_metric] = optimizer.metric
+    steadiness = {name: metric for name, metric in named.items() if isinstance(metric, Steadiness)}
+    for metric in steadiness.values():
+        metric.check_runs(optimizer.model_runs)
+        metric.finish_runs()
+    loss = original(optimizer, values)
+    for name, metric in steadiness.items():
+        scores = optimizer.dict_model_runs[name][f"iteration_{optimizer.current_call}"] = metric.finish_runs()
+        if metric is optimizer.metric:
+            loss = np.median(scores) * (-1 if optimizer.optimization_type == "Maximize" else 1)
+    return loss
 
 
 def _record(original: Any, evaluation: Any, optimizer: Any, *args: Any, **kwargs: Any) -> None:
@@ -108,5 +126,6 @@ def find_our_models(module: Any) -> None:
 def extend_optimizer(module: Any) -> None:
     _wrap(module.Optimizer, "_optimization_loop", _optimization_loop)
     _wrap(module.Optimizer, "_objective_function", _objective_function)
+    _wrap(module.Optimizer, "_objective_function", _with_steadiness)
     _wrap(module.Optimizer, "_load_metric", _load_metric)
     _wrap(module.Optimizer, "_restore_parameters", functools.partial(_restore_parameters, module))

@@ -16,7 +16,7 @@ from octis.optimization.optimizer import Optimizer
 from skopt.space import Categorical, Integer
 
 import octis_atm
-from octis_atm import ATM, ETM, InputError
+from octis_atm import ATM, ETM, InputError, metrics
 from octis_atm.metrics import Coherence, PalmettoCoherence, Perplexity, TopicQuality
 
 RESUME = """
@@ -72,6 +72,9 @@ def test_every_metric_saves_and_resumes_in_a_new_process(dataset, name):
         PalmettoCoherence(texts, measure="C_A"),
         TopicQuality(texts),
         Perplexity(dataset, "val"),
+        metrics.Backing(dataset, quantile=0.1),
+        metrics.LabelAgreement(dataset, unlabelled="ant"),
+        *(metric(dataset) for metric in (metrics.BackedQuality, metrics.Steadiness, metrics.ShareError)),
     ]
     space = {"num_topics": Categorical([6]), "progress": Categorical([True, False])}
     optimize(model, dataset, Coherence(texts, measure="c_v"), space, extra_metrics=extra).save_to_csv("first.csv")
@@ -81,10 +84,19 @@ def test_every_metric_saves_and_resumes_in_a_new_process(dataset, name):
     assert len(pd.read_csv("first.csv")) == 2
     assert np.isfinite(pd.read_csv("resumed.csv").select_dtypes("number")).all(axis=None)
     runs = result()["dict_model_runs"]
-    assert len(runs) == 18
+    assert len(runs) == 23
     for scores in runs.values():  # the trials are all alike, so the resumed one must score the same
         np.testing.assert_allclose(scores["iteration_2"], scores["iteration_0"], atol=1e-9)
     assert len(set(runs["6_KL_uniform"]["iteration_2"])) == 2
+
+
+def test_steadiness_compares_only_the_runs_of_one_trial(dataset):
+    optimize(ETM(seed=0, num_epochs=1), dataset, metrics.Steadiness(dataset), {"num_topics": Integer(5, 30)})
+    for trial, count in enumerate(result()["x_iters"]["num_topics"]):
+        model, metric = ETM(count, 1, seed=0), metrics.Steadiness(dataset)
+        assert result()["f_val"][trial] == [metric.score(model.train_model(dataset)) for _ in range(2)][1]
+    with pytest.raises(InputError, match="at least 2"):
+        optimize(ETM(), dataset, metrics.Steadiness(dataset), {"num_topics": Integer(5, 30)}, model_runs=1)
 
 
 def test_without_our_import_a_resume_fails_rather_than_swap_etm(dataset):
