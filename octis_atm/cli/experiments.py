@@ -1,9 +1,12 @@
-"""The commands around OCTIS and the installation: search, dashboard and info."""
+"""The commands around OCTIS and the installation: search, compare, dashboard and info."""
 
 import platform
 import time
+import warnings
+from collections.abc import Callable
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -15,14 +18,22 @@ from octis_atm.plugin.hooks import require_octis
 from octis_atm.progress import notify
 
 
-@click.command(cls=Command)
-@click.argument("config_file", metavar="CONFIG", type=PATH)
-@click.option("--output", "-o", type=PATH, help="The results folder, instead of the config's.")
-@click.option("--workers", type=COUNT, help="Runs at once. [default: one a GPU, or else one a core]")
-@click.option("--ray", "address", metavar="ADDRESS", help="Run on this Ray cluster, such as auto or HOST:6379.")
-@click.option("--check", is_flag=True, help="Check the config and stop.")
-@options.as_json
-@options.quiet
+def _experiment(function: Callable[..., None]) -> click.Command:
+    """The command, with the options that a search and a comparison share."""
+    for decorate in (
+        options.quiet,
+        options.as_json,
+        click.option("--check", is_flag=True, help="Check the config and stop."),
+        click.option("--ray", "address", metavar="ADDRESS", help="Run on this Ray cluster, such as auto or HOST:6379."),
+        click.option("--workers", type=COUNT, help="Runs at once. [default: one a GPU, or else one a core]"),
+        click.option("--output", "-o", type=PATH, help="The results folder, instead of the config's."),
+        click.argument("config_file", metavar="CONFIG", type=PATH),
+    ):
+        function = decorate(function)
+    return click.command(cls=Command)(function)
+
+
+@_experiment
 def search(
     config_file: Path, output: Path | None, workers: int | None, address: str | None, check: bool, as_json: bool
 ) -> None:
@@ -35,38 +46,50 @@ def search(
     """
     require_octis()
     start = time.perf_counter()
-    from octis_atm.experiments.config import read_config
     from octis_atm.experiments.pools import warm_up
+    from octis_atm.experiments.search.config import read_config
 
     config = read_config(config_file)
     if output:
         config.output = str(output.resolve())
     if not (address or check):
         warm_up()
-    from octis_atm.experiments.plan import Plan
-    from octis_atm.experiments.search import run_search
+    from octis_atm.experiments.search.search import check_search, run_search
 
     if check:
-        space = Plan(config, local=address is None).space
-        return (
-            show_json({"search_space": list(space)})
-            if as_json
-            else show(f"The config is sound. It searches {', '.join(space)}.")
-        )
-    record = run_search(config, workers, address)
-    best, failed = record.saved_best, [trial.error for trial in record.trials.values() if trial.error]
+        space = list(check_search(config, local=address is None).space)
+        message = f"The config is sound. It searches {', '.join(space)}."
+        return show_json({"search_space": space}) if as_json else show(message)
+    record, best = run_search(config, workers, address)
+    failed = [trial.error for trial in record.trials.values() if trial.error]
     notify(f"{len(record.trials)} trials are in {record.folder}, after {time.perf_counter() - start:.1f} s.")
     if failed:
-        click.echo(f"Warning: {len(failed)} trials failed; the first with {failed[0]}", err=True)
+        warnings.warn(f"{len(failed)} trials failed; the first with {failed[0]}", stacklevel=1)
+    if best.get("failed_runs"):
+        warnings.warn(f"the best settings failed on {best['failed_runs']} seeds, which their score omits", stacklevel=1)
     if as_json:
         return show_json(
             {"output": str(record.folder), "trials": len(record.trials), "failed": len(failed), "best": best}
         )
-    show(f"Best: trial {best['trial']}, {best['objective']} {best['score']:.4f}")
+    _show_verdict(best)
     for name, value in best["hyperparameters"].items():
         show(f"  {name}: {value:.4g}" if isinstance(value, float) else f"  {name}: {value}")
     for topic, words in enumerate(best["topics"] or []):
         show(f"{topic:>3}  {joined(words)}")
+
+
+def _show_verdict(best: dict[str, Any]) -> None:
+    score = f"{best['objective']} {best['score']:.4f}"
+    if best.get("standard_error") is None:
+        show(f"Best: trial {best['trial']}, {score}")
+        return show("That score is partly luck. Set final_runs: 5 to check it on fresh seeds, against the defaults.")
+    score += f" ± {best['standard_error']:.4f} (the mean and standard error of {len(best['scores'])} fresh seeds)"
+    if not best["beat_defaults"]:
+        show(f"Best: the defaults, {score}")
+        return show("No trial beat the defaults by more than luck would.")
+    show(f"Best: trial {best['trial']}, {score}")
+    defaults = best["defaults_score"]
+    show("The defaults failed." if defaults is None else f"It beat the defaults, which scored {defaults:.4f}.")
 
 
 @click.command(cls=Command)

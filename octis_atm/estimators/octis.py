@@ -72,7 +72,8 @@ class TopicModel(Transformer):
         # `train_model` for a corpus that is already encoded, and a chosen run of the trial.
         settings = self._parse(hyperparameters)
         if "seed" in settings.model_fields_set:
-            settings = settings.model_copy(update={"seed": repeat_seed(settings.seed, repeat)})
+            hyperparameters = {**hyperparameters, "seed": repeat_seed(settings.seed, repeat)}
+            settings = self._parse(hyperparameters)
         self._train(corpus, settings, hyperparameters)
         every_document, trained = self.document_topics_, corpus.in_partition(TRAIN)
         self.document_topics_, self.document_lengths_ = every_document[trained], self.document_lengths_[trained]

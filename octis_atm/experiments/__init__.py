@@ -1,1 +1,1 @@
-"""The worker pool, and the search that runs on it."""
+"""Searches and comparisons, and the workers that they run on."""

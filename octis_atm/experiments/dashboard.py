@@ -16,9 +16,10 @@ import torch
 from octis.configuration import defaults
 
 from octis_atm.errors import InputError
-from octis_atm.experiments.config import DATASETS_FOLDER, parse_config
+from octis_atm.experiments.config import DATASETS_FOLDER
 from octis_atm.experiments.pools import warm_up
-from octis_atm.experiments.search import run_search
+from octis_atm.experiments.search.config import parse_config
+from octis_atm.experiments.search.search import run_search
 from octis_atm.files import write_text
 from octis_atm.plugin import names
 from octis_atm.settings import ModelSettings
@@ -28,6 +29,7 @@ _TITLES = {
     "etm": "Embedded Topic Model (ETM, octis_atm)",
     "nvdm": "Neural Variational Document Model (NVDM)",
 }
+_METRIC_TITLES = {"TopicQuality": "NPMI x diversity", "BackedQuality": "NPMI x diversity, by backed share"}
 _COUNTS = {"num_topics": (2, 200), "num_iterations": (10, 20_000), "num_epochs": (1, 300)}
 
 
@@ -97,10 +99,8 @@ def serve(checkout: Path, port: int, state: Path) -> None:
             "name": _TITLES[model.Settings.KIND],
             "citation": model().info()["citation"],
         }
-    defaults.metric_parameters["TopicQuality"] = {
-        "name": "NPMI x diversity",
-        "topk": defaults.metric_parameters["Coherence"]["topk"],
-    }
+    for name, title in _METRIC_TITLES.items():
+        defaults.metric_parameters[name] = {"name": title, "topk": defaults.metric_parameters["Coherence"]["topk"]}
 
     server, queue = _import_dashboard()
     server.app.template_folder, server.app.static_folder = str(pages / "templates"), str(pages / "static")

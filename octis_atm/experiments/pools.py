@@ -7,13 +7,19 @@ task is its arguments. This module imports little, so that it starts early.
 import logging
 import multiprocessing
 import multiprocessing.forkserver
+import multiprocessing.resource_tracker
 import os
-import pickle
+import signal
+import sys
+import types
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
 from typing import Any, Protocol
+
+import cloudpickle
 
 from octis_atm.errors import InputError
 from octis_atm.experiments.worker import run_on_ray, run_task, start_locally
@@ -33,13 +39,31 @@ class Pool(Protocol):
 def warm_up() -> None:
     """Start the process that workers fork from, so that it imports torch while this one does."""
     multiprocessing.set_forkserver_preload(_PRELOADED)
-    multiprocessing.forkserver.ensure_running()
+    multiprocessing.resource_tracker.ensure_running()  # first, since it unblocks Ctrl-C
+    # The server inherits the block. Otherwise Ctrl-C would end its imports with a traceback.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        multiprocessing.forkserver.ensure_running()
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def share_out(cores: int, gpus: list[str], most_runs: int, workers: int | None) -> list[tuple[int, str | None]]:
+@contextmanager
+def _without_main_script() -> Iterator[None]:
+    """A new worker would run the user's script again. What it needs from there is in the pickled job."""
+    main, sys.modules["__main__"] = sys.modules["__main__"], types.ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main
+
+
+def share_out(
+    cores: int, gpus: list[str], most_runs: int, workers: int | None, threads: int | None = None
+) -> list[tuple[int, str | None]]:
     """Each worker's threads and GPU."""
-    size = min(most_runs, workers or len(gpus) or cores)
-    return [(max(1, cores // size), gpus[worker % len(gpus)] if gpus else None) for worker in range(size)]
+    size = min(most_runs, workers or len(gpus) or max(1, cores // (threads or 1)))
+    return [(threads or max(1, cores // size), gpus[worker % len(gpus)] if gpus else None) for worker in range(size)]
 
 
 class LocalPool:
@@ -47,15 +71,17 @@ class LocalPool:
 
     deaths: tuple[type[BaseException], ...] = (BrokenProcessPool,)
 
-    def __init__(self, job: Job, most_runs: int, workers: int | None, use_gpus: bool) -> None:
+    def __init__(
+        self, job: Job, most_runs: int, workers: int | None, use_gpus: bool, threads: int | None = None
+    ) -> None:
         import torch
 
         count = torch.cuda.device_count() if use_gpus else 0
         visible = os.environ.get("CUDA_VISIBLE_DEVICES", "").split(",")
         gpus = visible[:count] if any(visible) else list(map(str, range(count)))
-        self._shares = share_out(torch.get_num_threads(), gpus, most_runs, workers)
+        self._shares = share_out(torch.get_num_threads(), gpus, most_runs, workers, threads)
         self.size = len(self._shares)
-        self._job = pickle.dumps(job)
+        self._job = cloudpickle.dumps(job)
         self._executors: dict[int, ProcessPoolExecutor] = {}
         self._latest: dict[int, Future[Any]] = {}
 
@@ -65,7 +91,8 @@ class LocalPool:
             context, setup = multiprocessing.get_context("forkserver"), (self._job, *self._shares[worker])
             self._executors[worker] = ProcessPoolExecutor(1, context, start_locally, setup)
         try:
-            self._latest[worker] = self._executors[worker].submit(run_task, *task)
+            with _without_main_script():
+                self._latest[worker] = self._executors[worker].submit(run_task, *task)
         except BrokenProcessPool:
             self._executors.pop(worker).shutdown()
             return self.submit(*task)
@@ -83,15 +110,19 @@ class LocalPool:
 
 
 class RayPool:
-    def __init__(self, job: Job, most_runs: int, workers: int | None, use_gpus: bool, address: str) -> None:
+    def __init__(
+        self, job: Job, most_runs: int, workers: int | None, use_gpus: bool, address: str, threads: int | None
+    ) -> None:
         try:
             import ray
         except ImportError:
             raise InputError("--ray needs Ray; install it with: pip install ray") from None
         import numpy as np
 
+        self._was_connected = ray.is_initialized()
         try:
-            ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)
+            if not self._was_connected:
+                ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)
         except (ConnectionError, ValueError) as error:
             raise InputError(f"cannot reach Ray at {address}: {error}") from None
         self._ray = ray
@@ -101,20 +132,32 @@ class RayPool:
         cores = [int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"]]
         # Runs beyond the cluster's size wait in Ray's queue, where an autoscaler sees them.
         self.size = min(most_runs, workers or most_runs)
-        threads = max(1, min(sum(cores) // self.size, min(filter(None, cores), default=1)))
+        threads = threads or max(1, min(sum(cores) // self.size, min(filter(None, cores), default=1)))
         self._task = ray.remote(num_cpus=threads, num_gpus=int(use_gpus), max_retries=0, max_calls=0)(run_on_ray)
         # As an array, which workers map from the object store instead of copying for each run.
-        self._setup = uuid.uuid4().hex, ray.put(np.frombuffer(pickle.dumps(job), dtype=np.uint8)), threads
+        self._setup = uuid.uuid4().hex, ray.put(np.frombuffer(cloudpickle.dumps(job), dtype=np.uint8)), threads
 
     def submit(self, *task: Any) -> Future[Any]:
         return self._task.remote(*self._setup, *task).future()
 
     def close(self) -> None:
-        self._ray.shutdown()
+        if not self._was_connected:
+            self._ray.shutdown()
 
 
-def open_pool(job: Job, most_runs: int, workers: int | None, use_gpus: bool, ray_address: str | None = None) -> Pool:
-    """`most_runs` is how many tasks can be waiting at once, beyond which workers would idle."""
+def open_pool(
+    job: Job,
+    most_runs: int,
+    workers: int | None,
+    use_gpus: bool,
+    ray_address: str | None = None,
+    threads: int | None = None,
+) -> Pool:
+    """`most_runs` is how many tasks can be waiting at once, beyond which workers would idle.
+
+    Each worker has `threads` threads, or else its share of the cores.
+    """
     if ray_address is None:
-        return LocalPool(job, most_runs, workers, use_gpus)
-    return RayPool(job, most_runs, workers, use_gpus, ray_address)
+        warm_up()
+        return LocalPool(job, most_runs, workers, use_gpus, threads)
+    return RayPool(job, most_runs, workers, use_gpus, ray_address, threads)

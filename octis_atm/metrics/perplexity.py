@@ -13,6 +13,8 @@ from octis_atm.metrics.base import Metric
 from octis_atm.settings.base import unknown_name
 from octis_atm.text.tokens import Tokens
 
+# An output may list the words of its topic-word matrix's columns under this key.
+COLUMNS_KEY = "topic-word-columns"
 _EM_STEPS = 50
 _PRIOR_WORDS = 5.0  # spread over the topics, so that no topic is ruled out by half a document
 
@@ -69,6 +71,9 @@ class Perplexity(Metric):
 
     def _in_vocabulary_order(self, model_output: Mapping[str, Any]) -> np.ndarray:
         matrix, topics = np.asarray(model_output["topic-word-matrix"], dtype=np.float64), model_output.get("topics")
+        if COLUMNS_KEY in model_output:
+            in_our_order = Tokens.from_lists([word] for word in model_output[COLUMNS_KEY]).count(self._vocabulary)
+            matrix, topics = matrix @ in_our_order, None
         in_order = matrix.shape[1] == len(self._vocabulary) and (
             topics is None
             or all(

@@ -1,8 +1,9 @@
 """Model and metric classes, ours and OCTIS's, by the names that results and configs use."""
 
 import importlib
+import importlib.util
 import inspect
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from octis_atm import metrics
@@ -25,6 +26,8 @@ def our_models() -> dict[str, Any]:
 def recorded_metric(name: str) -> Any:
     if name in _OUR_METRICS:
         return _OUR_METRICS[name]
+    if not importlib.util.find_spec("octis"):
+        raise unknown_name("metric (OCTIS, which has more, is not installed)", name, _OUR_METRICS)
     from octis.evaluation_metrics.metrics import AbstractMetric
 
     known = list(_OUR_METRICS)
@@ -57,13 +60,17 @@ def find_model(name: str) -> Any:
         raise InputError(f"OCTIS's {theirs} needs the package {error.name}") from error
 
 
-def make_metric(metric: Any, arguments: Mapping[str, Any], dataset: Any, texts: Any = None) -> Any:
-    """Supplies the dataset or its texts where the constructor takes them. `texts` may be an index."""
+def is_our_metric(metric: type) -> bool:
+    return metric in _OUR_METRICS.values()
+
+
+def make_metric(
+    metric: Any, arguments: Mapping[str, Any], dataset: Callable[[], Any], texts: Callable[[], Any] | None = None
+) -> Any:
+    """Supplies the dataset and its texts where the constructor takes them, and makes them only then."""
     accepted = inspect.signature(metric).parameters
     for name in arguments:
         if name not in accepted:
             raise unknown_name(f"argument of {metric.__name__}", name, accepted)
-    if texts is None or metric not in _OUR_METRICS.values():
-        texts = dataset.get_corpus()
-    supplied = {name: value for name, value in (("texts", texts), ("dataset", dataset)) if name in accepted}
-    return metric(**supplied | dict(arguments))
+    available = {"dataset": dataset, "texts": texts or (lambda: dataset().get_corpus())}
+    return metric(**{name: make() for name, make in available.items() if name in accepted} | dict(arguments))

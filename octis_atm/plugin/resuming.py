@@ -80,7 +80,9 @@ def _load_metric(original: Any, optimizer: Any, recorded: dict[str, Any], datase
     def restore(name: str, attributes: dict[str, Any]) -> Any:
         metric = names.recorded_metric(name)
         accepted = inspect.signature(metric).parameters
-        return names.make_metric(metric, {key: attributes[key] for key in attributes if key in accepted}, dataset)
+        return names.make_metric(
+            metric, {key: attributes[key] for key in attributes if key in accepted}, lambda: dataset
+        )
 
     optimizer.name_optimized_metric = recorded["metric_name"]
     optimizer.metric = restore(recorded["metric_name"], recorded["metric_attributes"])

@@ -4,13 +4,15 @@ from typing import Any
 
 from octis_atm.settings.base import Settings
 
+Values = tuple[Any, ...] | list[Any]  # (low, high), (low, high, "log") or a list of choices
 
-def default_space(settings: type[Settings]) -> dict[str, Any]:
+
+def default_space(settings: type[Settings]) -> dict[str, Values]:
     return {name: values for name in settings.model_fields if (values := settings.usage(name).search)}
 
 
-def dimension(values: tuple[Any, ...] | list[Any]) -> Any:
-    """A list of choices, (low, high) or (low, high, "log"), as a scikit-optimize dimension."""
+def dimension(values: Values) -> Any:
+    """The values as a scikit-optimize dimension."""
     from skopt.space import Categorical, Integer, Real
 
     if isinstance(values, list):

@@ -3,8 +3,6 @@ import functools
 import json
 import os
 import re
-import secrets
-import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -13,7 +11,6 @@ import numpy as np
 import pandas as pd
 import psutil
 import pytest
-import yaml
 from corpora import python, wait_until
 
 from octis_atm.experiments import pools
@@ -29,23 +26,6 @@ from octis_atm.metrics import TopicQuality
 COMMAND = [sys.executable, "-m", "octis_atm", "search", "search.yaml"]
 
 
-@pytest.fixture
-def write(folder):
-    def write(**changes):
-        config = {
-            "dataset": str(folder),
-            "model": "ETM",
-            "hyperparameters": {"num_epochs": 2},
-            "search_space": {"num_topics": {"low": 2, "high": 9}, "lr": {"low": "1e-3", "high": 0.1, "log": True}},
-            "metrics": ["TopicDiversity", {"name": "Coherence", "measure": "u_mass"}],
-            "trials": 5, "runs": 2, "random_trials": 2, "output": "out",
-        }  # fmt: skip
-        Path("search.yaml").write_text(yaml.safe_dump({k: v for k, v in (config | changes).items() if v is not None}))
-        return "search.yaml"
-
-    return write
-
-
 def trials(folder="out"):
     return pd.read_csv(f"{folder}/trials.csv").drop(columns=["seconds", "training_seconds"])
 
@@ -58,16 +38,14 @@ def test_results_are_the_same_on_any_workers_and_open_in_octis(cli, write, datas
     status, out, _ = cli("search", write(), "--json")
     assert status == cli("search", "search.yaml", "--workers", 1, "-o", "serial")[0] == 0
     pd.testing.assert_frame_equal(trials(), trials("serial"))
-    best, model = json.loads(out)["best"], octis_atm.load("out/best.model")
-    assert best["score"] == max(result()["f_val"])
-    assert TopicQuality(dataset).score({"topics": model.top_words()}) >= best["score"]
-    saved = load_model_output(f"out/models/{best['trial']}_{best['run']}.npz", "out/models/vocabulary.json", 3)
-    assert [[word for word, _ in topic] for topic in saved["topics"]] == model.top_words(3)
+    assert json.loads(out)["best"] == result("serial/best.json")
     assert Path("out/convergence.png").read_bytes().startswith(b"\x89PNG")
 
-    direct = octis_atm.ETM(**best["hyperparameters"])
+    direct = octis_atm.ETM(num_epochs=2, seed=0, **{name: values[3] for name, values in result()["x_iters"].items()})
     scores = [TopicQuality(dataset).score(direct.train_model(dataset)) for _ in range(2)]
-    assert scores == result()["dict_model_runs"]["TopicQuality"][f"iteration_{best['trial']}"]
+    assert scores == result()["dict_model_runs"]["TopicQuality"]["iteration_3"]
+    saved = load_model_output("out/models/3_1.npz", "out/models/vocabulary.json", 3)
+    assert [[word for word, _ in topic] for topic in saved["topics"]] == direct.top_words(3)
 
     python(
         "from octis_atm import ETM; from octis.optimization.optimizer import Optimizer\n"
@@ -124,8 +102,7 @@ def test_a_failed_trial_is_recorded_and_the_search_goes_on(cli, write):
         model="octis.ETM",
         hyperparameters={"num_epochs": 1, "t_hidden_size": 8},
         search_space=space,
-        trials=6,
-        random_trials=5,
+        trials=2,
     )
     status, _, error = cli("search", "search.yaml")
     table = trials()
@@ -185,6 +162,10 @@ def test_a_dashboard_experiment(cli, folder):
         ({"model": "LDA", "hyperparameters": {}}, "search_space.lr: unknown hyperparameter"),
         ({"objective": {"name": "Coherence", "measure": "c_x"}}, "objective: unknown measure"),
         ({"metrics": ["RBO", {"name": "TopicDiversity", "topk": 25}]}, "metrics.1: .*top_words"),
+        ({"metrics": ["Steadiness"], "runs": 1}, "metrics.0: .*at least 2"),
+        ({"metrics": ["MixError"]}, "metrics.0: .*only a comparison"),
+        ({"final_runs": 1}, "final_runs: one run"),
+        ({"search_space": {"seed": [1, 2]}}, "search_space.seed: .*luck"),
         ({"metrics": ["F1Score"], "use_partitions": False}, "metrics.0: .*test partition"),
     ],
     ids=str,
@@ -200,39 +181,7 @@ def test_cores_and_gpus_are_shared_out():
     assert share_out(16, [], most_runs=5, workers=None) == [(3, None)] * 5
     assert share_out(2, [], most_runs=9, workers=None) == [(1, None)] * 2
     assert share_out(16, ["4", "7"], most_runs=9, workers=None) == [(8, "4"), (8, "7")]
-
-
-@pytest.fixture
-def cluster(tmp_path_factory, monkeypatch):
-    """A Ray head on loopback, as its address and its process."""
-    pytest.importorskip("ray")
-    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
-    monkeypatch.setenv("RAY_AUTH_MODE", "token")
-    monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex(32))
-    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # Ray's switch for loopback only
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    options = ["--head", "--block", "--num-cpus=2", "--node-ip-address=127.0.0.1", f"--port={port}"]
-    options += ["--include-dashboard=false", "--disable-usage-stats", "--object-store-memory=200000000"]
-    log = tmp_path_factory.mktemp("ray") / "log"
-    # Without a cluster file in its home, Ray asks the clouds' metadata services where it runs.
-    (log.parent / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
-    home = os.environ | {"HOME": str(log.parent)}
-    with log.open("w") as output:
-        command = [sys.executable, "-u", "-m", "ray.scripts.scripts", "start", *options]
-        head = subprocess.Popen(command, stdout=output, stderr=output, cwd=log.parent, env=home)
-    try:
-        wait_until(lambda: "Ray runtime started" in log.read_text() or head.poll() is not None, "Ray")
-        assert head.poll() is None, log.read_text()
-        yield f"127.0.0.1:{port}", psutil.Process(head.pid)
-    finally:
-        family = psutil.Process(head.pid).children(recursive=True) if head.poll() is None else []
-        head.kill()
-        for process in family:
-            with contextlib.suppress(psutil.NoSuchProcess):
-                process.kill()
-        head.wait()
+    assert share_out(16, [], most_runs=5, workers=None, threads=4) == [(4, None)] * 4
 
 
 def test_ray_with_a_worker_killed_and_no_shared_files(cli, write, cluster, documents):

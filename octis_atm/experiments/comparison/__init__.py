@@ -1,0 +1,1 @@
+"""Comparisons of models over datasets, numbers of topics and seeds. See docs/compare.md."""

@@ -1,0 +1,1 @@
+"""The hyperparameter search. See docs/search.md."""
