@@ -1,65 +1,99 @@
-// Word numbers to a CSR count matrix, or to its column totals alone.
+// Recoded documents as a CSR count matrix, as its column totals alone, or as tokens.
 
-#include <algorithm>
+#include <pybind11/stl.h>
+
+#include <bit>
 #include <utility>
 
-#include "arrays.h"
+#include "recoder.h"
 
 namespace octis_atm {
 namespace {
 
-// Word i is counted in column columns[i], or left out where that is negative.
-// Returns (indptr, indices, counts), each row's indices in order.
-py::tuple count_words(Array<int32_t> ids, Array<int64_t> offsets, Array<int32_t> columns) {
-  check_tokens(ids, offsets, columns.size());
-  const int32_t *words = ids.data(), *column_of = columns.data();
-  const int64_t* bounds = offsets.data();
-  const int64_t num_documents = offsets.size() - 1;
-  const int64_t width = columns.size() ? 1 + int64_t{*std::max_element(column_of, column_of + columns.size())} : 0;
+// A set of columns that gives them back in order. Two levels of bits do that several times faster than a sort.
+class ColumnSet {
+ public:
+  explicit ColumnSet(size_t width) : columns_(width / 64 + 1), blocks_(width / 4096 + 1) {}
 
-  std::vector<int64_t> indptr{0}, tally(std::max<int64_t>(width, 0));
+  void insert(uint32_t column) {
+    columns_[column / 64] |= uint64_t{1} << column % 64;
+    blocks_[column / 4096] |= uint64_t{1} << column / 64 % 64;
+  }
+
+  template <class Visit>
+  void drain(Visit visit) {
+    for (size_t group = 0; group < blocks_.size(); ++group) {
+      drain_bits(blocks_[group], group, [&](size_t block) { drain_bits(columns_[block], block, visit); });
+    }
+  }
+
+ private:
+  std::vector<uint64_t> columns_, blocks_;
+
+  template <class Visit>
+  static void drain_bits(uint64_t& stored, size_t place, Visit visit) {
+    for (uint64_t bits = std::exchange(stored, 0); bits; bits &= bits - 1) visit(64 * place + std::countr_zero(bits));
+  }
+};
+
+// (indptr, indices, counts), each row's indices in order.
+py::tuple counts(const Recoder& recoder, Array<int32_t> ids, Array<int64_t> offsets) {
+  std::vector<int64_t> indptr{0}, tally(recoder.width());
   std::vector<int32_t> indices;
-  std::vector<float> counts;
+  std::vector<float> values;
   // Address space only: pages that are never written cost nothing, and growing would copy.
   indices.reserve(ids.size());
-  counts.reserve(ids.size());
-  for (int64_t document = 0; document < num_documents; ++document) {
-    for (int64_t at = bounds[document]; at < bounds[document + 1]; ++at) {
-      const int32_t column = column_of[words[at]];
-      if (column >= 0 && tally[column]++ == 0) indices.push_back(column);
+  values.reserve(ids.size());
+  ColumnSet present(recoder.width());
+  recoder.for_each_document(ids, offsets, [&](std::span<const int32_t> columns) {
+    for (int32_t column : columns) {
+      ++tally[column];
+      present.insert(column);
     }
-    std::sort(indices.begin() + indptr.back(), indices.end());
-    for (size_t at = indptr.back(); at < indices.size(); ++at) {
-      counts.push_back(tally[indices[at]]);
-      tally[indices[at]] = 0;
-    }
+    present.drain([&](size_t column) {
+      indices.push_back(column);
+      values.push_back(std::exchange(tally[column], 0));
+    });
     indptr.push_back(indices.size());
-    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-  }
-  return py::make_tuple(to_array(std::move(indptr)), to_array(std::move(indices)), to_array(std::move(counts)));
+  });
+  return py::make_tuple(to_array(std::move(indptr)), to_array(std::move(indices)), to_array(std::move(values)));
 }
 
-// For each word, its tokens and the documents that hold it.
-py::tuple word_frequencies(Array<int32_t> ids, Array<int64_t> offsets, int32_t num_words) {
-  check_tokens(ids, offsets, num_words);
-  const int32_t* words = ids.data();
-  const int64_t* bounds = offsets.data();
-  std::vector<int64_t> totals(num_words), holders(num_words), last_holder(num_words, -1);
-  for (int64_t document = 0; document + 1 < offsets.size(); ++document) {
-    for (int64_t at = bounds[document]; at < bounds[document + 1]; ++at) {
-      ++totals[words[at]];
-      holders[words[at]] += std::exchange(last_holder[words[at]], document) != document;
+// For each column, its tokens and the documents that hold it.
+py::tuple frequencies(const Recoder& recoder, Array<int32_t> ids, Array<int64_t> offsets) {
+  std::vector<int64_t> totals(recoder.width()), holders(recoder.width()), last_holder(recoder.width(), -1);
+  int64_t document = 0;
+  recoder.for_each_document(ids, offsets, [&](std::span<const int32_t> columns) {
+    for (int32_t column : columns) {
+      ++totals[column];
+      holders[column] += std::exchange(last_holder[column], document) != document;
     }
-    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-  }
+    ++document;
+  });
   return py::make_tuple(to_array(std::move(totals)), to_array(std::move(holders)));
+}
+
+// (ids, offsets)
+py::tuple tokens(const Recoder& recoder, Array<int32_t> ids, Array<int64_t> offsets) {
+  std::vector<int32_t> recoded;
+  std::vector<int64_t> ends{0};
+  recoded.reserve(ids.size());
+  recoder.for_each_document(ids, offsets, [&](std::span<const int32_t> columns) {
+    recoded.insert(recoded.end(), columns.begin(), columns.end());
+    ends.push_back(recoded.size());
+  });
+  return py::make_tuple(to_array(std::move(recoded)), to_array(std::move(ends)));
 }
 
 }  // namespace
 
 void bind_counts(py::module_& module) {
-  module.def("count_words", count_words);
-  module.def("word_frequencies", word_frequencies);
+  py::class_<Recoder>(module, "Recoder")
+      .def(py::init<Array<int32_t>, int32_t, const std::vector<PhraseRow>&, bool>(), py::arg("numbers"),
+           py::arg("width"), py::arg("phrases") = std::vector<PhraseRow>(), py::arg("overlapping") = false)
+      .def("counts", counts)
+      .def("frequencies", frequencies)
+      .def("tokens", tokens);
 }
 
 }  // namespace octis_atm

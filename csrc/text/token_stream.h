@@ -1,6 +1,7 @@
 // Collects documents as word numbers, given out in order of first appearance.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 
@@ -11,13 +12,16 @@ namespace octis_atm {
 class TokenStream {
  public:
   void add(std::string_view word) {
-    const uint32_t hash = hash_of(word);
+    const uint64_t head = head_of(word);
+    const uint32_t hash = hash_of(word, head);
     size_t at = hash & (slots_.size() - 1);
     for (; slots_[at].id >= 0; at = (at + 1) & (slots_.size() - 1)) {
-      if (slots_[at].hash == hash && spelling(slots_[at].id) == word) return ids_.push_back(slots_[at].id);
+      const Slot& slot = slots_[at];
+      if (slot.hash != hash || slot.head != head) continue;
+      if (word.size() <= kHeadLength || spelling(slot.id) == word) return ids_.push_back(slot.id);
     }
     if (num_words() == INT32_MAX) throw std::length_error("the text has 2^31 distinct words or more");
-    slots_[at] = {hash, static_cast<int32_t>(num_words())};
+    slots_[at] = {head, hash, static_cast<int32_t>(num_words())};
     ids_.push_back(slots_[at].id);
     letters_ += word;
     word_ends_.push_back(letters_.size());
@@ -39,7 +43,10 @@ class TokenStream {
   }
 
  private:
+  static constexpr size_t kHeadLength = 7;
+
   struct Slot {
+    uint64_t head = 0;
     uint32_t hash = 0;
     int32_t id = -1;
   };
@@ -50,7 +57,18 @@ class TokenStream {
   std::vector<int32_t> ids_;
   std::vector<int64_t> offsets_{0};
 
-  static uint32_t hash_of(std::string_view word) { return std::hash<std::string_view>{}(word); }
+  // A word's length and first bytes. Most words fit, and are recognised without a look at `letters_`.
+  static uint64_t head_of(std::string_view word) {
+    uint64_t head = std::min(word.size(), kHeadLength + 1);
+    for (char byte : word.substr(0, kHeadLength)) head = head << 8 | static_cast<uint8_t>(byte);
+    return head;
+  }
+
+  static uint32_t hash_of(std::string_view word, uint64_t head) {
+    if (word.size() > kHeadLength) return std::hash<std::string_view>{}(word);
+    return (head ^ head >> 29) * 0x9E3779B97F4A7C15 >> 32;
+  }
+
   size_t num_words() const { return word_ends_.size() - 1; }
 
   std::string_view spelling(size_t id) const {

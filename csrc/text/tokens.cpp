@@ -1,6 +1,6 @@
 // Token lists or running text to word numbers.
 
-#include "token_stream.h"
+#include "prose_splitter.h"
 
 namespace octis_atm {
 namespace {
@@ -36,23 +36,13 @@ py::tuple number_tokens(py::iterable documents) {
   return stream.finish();
 }
 
-// A word is a run of one kind of letter, with the marks and joiners inside it.
-enum class Character : uint8_t {
-  kUnknown,
-  kSeparator,
-  kMark,       // belongs to the letter before it
-  kJoiner,     // part of a word only between two of its letters
-  kLetter,
-  kSyllable,   // a kind of its own, so that a change of script ends a word
-  kUnspaced,   // scripts without spaces; a run gives its overlapping pairs
-};
-
-class Splitter {
+// Words alone, without punctuation. A run of an unspaced script gives its overlapping pairs.
+class PlainSplitter : Characters {
  public:
-  explicit Splitter(py::function classify) : classify_(std::move(classify)) {}
+  using Characters::Characters;
 
-  void split(std::string_view text, TokenStream& stream) {
-    text_ = text;
+  void split(std::string_view document, TokenStream& stream) {
+    text = document;
     for (size_t at = 0; at < text.size();) {
       const size_t start = at;
       const Character kind = read(at);
@@ -60,43 +50,16 @@ class Splitter {
         at = add_pairs(start, at, stream);
       } else if (kind >= Character::kLetter) {
         at = end_of_word(at, kind);
-        const std::string_view word = text.substr(start, at - start);
-        if (starts_address(word, text.substr(at))) {
-          while (at < text.size() && is_address_character(text[at])) ++at;
+        if (starts_url(start, at)) {
+          at = end_of_address(at);
         } else {
-          stream.add(word);
+          stream.add(text.substr(start, at - start));
         }
       }
     }
-    stream.end_document();
   }
 
  private:
-  py::function classify_;
-  std::vector<Character> kinds_ = std::vector<Character>(0x110000, Character::kUnknown);
-  std::string_view text_;
-
-  // The kind of the character at `at`, which moves past it. Python's UTF-8 is always well formed.
-  Character read(size_t& at) {
-    if (at >= text_.size()) return Character::kSeparator;
-    uint32_t code = static_cast<uint8_t>(text_[at++]);
-    if (code >= 0x80) {
-      const int following = code >= 0xF0 ? 3 : code >= 0xE0 ? 2 : 1;
-      code &= 0x3F >> following;
-      for (int i = 0; i < following; ++i) code = code << 6 | (text_[at++] & 0x3F);
-    }
-    if (kinds_[code] == Character::kUnknown) kinds_[code] = classify_(code).cast<Character>();
-    return kinds_[code];
-  }
-
-  size_t end_of_word(size_t end, Character kind) {
-    for (size_t at = end;; end = at) {
-      const Character next = read(at);
-      if (next == kind || next == Character::kMark) continue;
-      if (next != Character::kJoiner || read(at) != kind) return end;
-    }
-  }
-
   size_t end_of_marks(size_t end) {
     for (size_t at = end; read(at) == Character::kMark;) end = at;
     return end;
@@ -107,32 +70,41 @@ class Splitter {
     for (bool alone = true;; alone = false) {
       at = second;
       if (read(at) != Character::kUnspaced) {
-        if (alone) stream.add(text_.substr(first, second - first));
+        if (alone) stream.add(text.substr(first, second - first));
         return second;
       }
       const size_t end = end_of_marks(at);
-      stream.add(text_.substr(first, end - first));
+      stream.add(text.substr(first, end - first));
       first = second;
       second = end;
     }
   }
-
-  static bool starts_address(std::string_view word, std::string_view rest) {
-    if (rest.empty() || (rest[0] != ':' && rest[0] != '.')) return false;
-    return rest.substr(0, 3) == "://" || (word == "www" && rest[0] == '.');
-  }
-
-  static bool is_address_character(char byte) { return byte > ' ' && byte < 127 && byte != '"' && byte != '<'; }
 };
 
-py::tuple number_words(py::iterable texts, py::function classify) {
+template <class Splitter>
+py::tuple split_all(py::iterable texts, Splitter splitter) {
   TokenStream stream;
-  Splitter splitter(std::move(classify));
   for (py::handle text : texts) {
     if (!PyUnicode_Check(text.ptr())) reject(stream, "a string", text);
-    splitter.split(utf8(text), stream);
+    if (PyUnicode_IS_ASCII(text.ptr())) {
+      splitter.split(utf8(text), stream);
+    } else {
+      // A copy of our own: `utf8` would leave one attached to each of the user's strings.
+      const auto encoded = py::reinterpret_steal<py::bytes>(PyUnicode_AsUTF8String(text.ptr()));
+      if (!encoded) throw py::error_already_set();
+      splitter.split(std::string_view(encoded), stream);
+    }
+    stream.end_document();
   }
   return stream.finish();
+}
+
+py::tuple number_words(py::iterable texts, py::function classify) {
+  return split_all(texts, PlainSplitter(std::move(classify)));
+}
+
+py::tuple number_spellings(py::iterable texts, py::function classify, bool drop_addresses) {
+  return split_all(texts, ProseSplitter(std::move(classify), drop_addresses));
 }
 
 }  // namespace
@@ -140,6 +112,8 @@ py::tuple number_words(py::iterable texts, py::function classify) {
 void bind_tokens(py::module_& module) {
   py::enum_<Character>(module, "Character")
       .value("SEPARATOR", Character::kSeparator)
+      .value("PAUSE", Character::kPause)
+      .value("STOP", Character::kStop)
       .value("MARK", Character::kMark)
       .value("JOINER", Character::kJoiner)
       .value("LETTER", Character::kLetter)
@@ -147,6 +121,7 @@ void bind_tokens(py::module_& module) {
       .value("UNSPACED", Character::kUnspaced);
   module.def("number_tokens", number_tokens);
   module.def("number_words", number_words);
+  module.def("number_spellings", number_spellings);
 }
 
 }  // namespace octis_atm

@@ -1,9 +1,10 @@
 """Documents as sequences of word numbers, from token lists or from raw text in any script."""
 
-import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -12,35 +13,11 @@ from octis_atm import _text
 from octis_atm.counts import Counts, fingerprint
 from octis_atm.errors import InputError
 from octis_atm.progress import tracked
-from octis_atm.text.markup import without_markup
+from octis_atm.text.characters import classify_plain, classify_prose
+from octis_atm.text.characters import fold as fold
+from octis_atm.text.markup import prose_of, without_markup
 
-_JOINERS = "-_"
-_ZERO_WIDTH_JOINERS = "\u200c\u200d"
-_UNSPACED_SCRIPTS = ("CJK ", "IDEOGRAPHIC ", "THAI ", "LAO ", "KHMER ", "MYANMAR ")
 _DOCUMENTS_PER_REPORT = 20_000
-
-
-def fold(text: str) -> str:
-    """One spelling for all that differs only in case or in how it is encoded."""
-    if text.isascii():
-        return text.lower()
-    # A soft hyphen is invisible, and Turkish İ would otherwise keep a second dot.
-    folded = unicodedata.normalize("NFKC", text.replace("\u00ad", "").replace("™", " ")).casefold()
-    return unicodedata.normalize("NFC", folded.replace("i\u0307", "i").replace("\u2010", "-"))
-
-
-def _classify(code: int) -> _text.Character:
-    character = chr(code)
-    category, name = unicodedata.category(character), unicodedata.name(character, "")
-    if character in _JOINERS:
-        return _text.Character.JOINER
-    if character in _ZERO_WIDTH_JOINERS or (category[0] == "M" and "VARIATION SELECTOR" not in name):
-        return _text.Character.MARK
-    if category[0] != "L":
-        return _text.Character.LETTER if category == "Nd" else _text.Character.SEPARATOR
-    if name.startswith(_UNSPACED_SCRIPTS):
-        return _text.Character.UNSPACED
-    return _text.Character.SYLLABLE if name.startswith("HIRAGANA") else _text.Character.LETTER
 
 
 class Vocabulary(list[str]):
@@ -48,11 +25,35 @@ class Vocabulary(list[str]):
 
     @cached_property
     def places(self) -> dict[str, int]:
-        return {word: place for place, word in reversed(list(enumerate(self)))}
+        return dict(zip(reversed(self), reversed(range(len(self))), strict=True))
 
     @cached_property
     def folded_places(self) -> dict[str, int]:
         return {fold(word): place for place, word in reversed(list(enumerate(self)))}
+
+    def joined(self, words: Iterable[str]) -> str:
+        """Some of the words on one line. Commas keep phrases apart, if the vocabulary has any."""
+        return (", " if self._has_phrases else " ").join(words)
+
+    @cached_property
+    def _has_phrases(self) -> bool:
+        return any(" " in word for word in self)
+
+
+class Phrase(NamedTuple):
+    """Consecutive words that count as one."""
+
+    name: str
+    words: Sequence[str]
+    short_forms: Sequence[str] = ()  # those of its words that stand for it, in a document that has it
+
+
+class Phrases(NamedTuple):
+    listed: Sequence[Phrase] = ()  # where two overlap, the earlier wins
+    overlapping: bool = False  # or else all count, and their words too, as in a bag of n-grams
+
+
+NO_PHRASES = Phrases()
 
 
 @dataclass(frozen=True)
@@ -74,9 +75,25 @@ class Tokens:
     @classmethod
     def from_texts(cls, texts: Iterable[str]) -> "Tokens":
         """Case-folded words. Scripts without spaces give pairs of characters; URLs and HTML tags give nothing."""
-        folded = map(fold, map(without_markup, as_strings(tracked(texts, "Reading", _DOCUMENTS_PER_REPORT))))
+        return cls._split(
+            texts, lambda strings: _text.number_words(map(fold, map(without_markup, strings)), classify_plain)
+        )
+
+    @classmethod
+    def from_prose(cls, texts: Iterable[str], clean: bool = True) -> "Tokens":
+        """Words as they are spelt, with "." between sentences and "," at other punctuation.
+
+        A run of a script without spaces is one token. If `clean`, markup and addresses give nothing.
+        """
+        return cls._split(
+            texts,
+            lambda strings: _text.number_spellings(map(prose_of, strings) if clean else strings, classify_prose, clean),
+        )
+
+    @classmethod
+    def _split(cls, texts: Iterable[str], number: Callable[[Iterable[str]], tuple]) -> "Tokens":
         try:
-            return cls(*_text.number_words(folded, _classify))
+            return cls(*number(as_strings(tracked(texts, "Reading", _DOCUMENTS_PER_REPORT))))
         except UnicodeEncodeError as error:
             raise InputError(f"a document is not valid Unicode: {error}") from error
 
@@ -91,29 +108,59 @@ class Tokens:
         offsets = self.offsets[start : end + 1]
         return Tokens(self.ids[offsets[0] : offsets[-1]], offsets - offsets[0], self.words)
 
+    def sample(self, size: int) -> "Tokens":
+        """Evenly spaced documents, of about `size` tokens in all."""
+        if len(self.ids) <= size:
+            return self
+        stride = -(-len(self.ids) // size)
+        starts = self.offsets[:-1:stride]
+        lengths = np.minimum(self.offsets[1::stride] - starts, size)
+        offsets = np.concatenate([[0], np.cumsum(lengths)])
+        return Tokens(self.ids[np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])], offsets, self.words)
+
+    def respelt(self, words: list[str]) -> "Tokens":
+        """With words[w] for word number w. Several numbers may then have one word."""
+        return Tokens(self.ids, self.offsets, words)
+
     def columns_in(self, vocabulary: Sequence[str]) -> np.ndarray:
         """Each word's place in the vocabulary, or -1."""
-        places = (vocabulary if isinstance(vocabulary, Vocabulary) else Vocabulary(vocabulary)).places
-        return np.array([places.get(word, -1) for word in self.words], dtype=np.int32)
+        return _places_of(self.words, _as_vocabulary(vocabulary).places)
 
-    def count(self, vocabulary: Sequence[str] | None = None) -> Counts:
-        """Words outside the vocabulary are left out."""
+    def _recoder(self, vocabulary: Sequence[str] | None, phrases: Phrases = NO_PHRASES) -> _text.Recoder:
         if vocabulary is None:
-            vocabulary, columns = self.words, np.arange(len(self.words), dtype=np.int32)
-        else:
-            columns = self.columns_in(vocabulary)
-        indptr, indices, counts = _text.count_words(self.ids, self.offsets, columns)
-        return sparse.csr_matrix((counts, indices, indptr), shape=(len(self), len(vocabulary)))
+            return _text.Recoder(np.arange(len(self.words), dtype=np.int32), len(self.words))
+        places = _as_vocabulary(vocabulary).places
+        # Words that count only within a phrase are numbered after the vocabulary's.
+        inner = {word for phrase in phrases.listed for word in phrase.words if word not in places}
+        numbers = places | {word: number for number, word in enumerate(inner, len(vocabulary))}
+        rows = [
+            ([numbers[word] for word in words], places.get(name, -1), [numbers[word] for word in short_forms])
+            for name, words, short_forms in phrases.listed
+        ]
+        return _text.Recoder(_places_of(self.words, numbers), len(vocabulary), rows, phrases.overlapping)
+
+    def count(self, vocabulary: Sequence[str] | None = None, phrases: Phrases = NO_PHRASES) -> Counts:
+        """Words outside the vocabulary are left out."""
+        indptr, indices, counts = self._recoder(vocabulary, phrases).counts(self.ids, self.offsets)
+        width = len(self.words if vocabulary is None else vocabulary)
+        return sparse.csr_matrix((counts, indices, indptr), shape=(len(self), width))
+
+    def frequencies_of(
+        self, vocabulary: Sequence[str] | None, phrases: Phrases = NO_PHRASES
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """For each word of the vocabulary, its tokens and the documents that hold it."""
+        return self._recoder(vocabulary, phrases).frequencies(self.ids, self.offsets)
 
     @cached_property
     def frequencies(self) -> tuple[np.ndarray, np.ndarray]:
-        """For each word, its tokens and the documents that hold it."""
-        return _text.word_frequencies(self.ids, self.offsets, len(self.words))
+        return self.frequencies_of(None)
 
-    def restricted_to(self, vocabulary: Sequence[str]) -> "Tokens":
-        ids = self.columns_in(vocabulary)[self.ids]
-        dropped_before = np.searchsorted(np.flatnonzero(ids < 0), self.offsets)
-        return Tokens(ids[ids >= 0], self.offsets - dropped_before, list(vocabulary))
+    def tally(self, is_counted: np.ndarray) -> np.ndarray:
+        """For each document, how many of its tokens are of the words that are marked."""
+        return np.diff(_text.Recoder(is_counted.astype(np.int32) - 1, 1).tokens(self.ids, self.offsets)[1])
+
+    def restricted_to(self, vocabulary: Sequence[str], phrases: Phrases = NO_PHRASES) -> "Tokens":
+        return Tokens(*self._recoder(vocabulary, phrases).tokens(self.ids, self.offsets), list(vocabulary))
 
     def rewritten(self, replacements: "Tokens") -> "Tokens":
         """Each word number w replaced by the words of document w in `replacements`, which may be none."""
@@ -129,6 +176,20 @@ class Tokens:
 
     def fingerprint(self) -> str:
         return fingerprint(self.ids, self.offsets, "\0".join(self.words))
+
+
+def _as_vocabulary(words: Sequence[str]) -> Vocabulary:
+    return words if isinstance(words, Vocabulary) else Vocabulary(words)
+
+
+def _places_of(words: list[str], places: dict[str, int]) -> np.ndarray:
+    return np.fromiter(map(places.get, words, repeat(-1)), np.int32, len(words))
+
+
+def numbered(words: list[str]) -> tuple[np.ndarray, list[str]]:
+    """Each word's place among the distinct words, and those words."""
+    numbers, _, distinct = _text.number_tokens([words])
+    return numbers, distinct
 
 
 def is_missing(value: object) -> bool:

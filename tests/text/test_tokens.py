@@ -1,15 +1,12 @@
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from octis_atm import InputError, _text
-from octis_atm.settings import TextSettings
-from octis_atm.text.tokens import Tokens
-from octis_atm.text.vocabulary import choose_vocabulary
+from octis_atm import _text
+from octis_atm.text.tokens import Phrase, Phrases, Tokens
 
 
 @pytest.mark.parametrize(
@@ -58,34 +55,57 @@ def test_many_distinct_words():
 def test_malformed_arrays_raise(ids, offsets):
     arrays = np.array(ids, dtype=np.int32), np.array(offsets, dtype=np.int64)
     with pytest.raises(ValueError, match=r"offsets|out of range"):
-        _text.count_words(*arrays, np.zeros(2, dtype=np.int32))
+        _text.Recoder(np.zeros(2, dtype=np.int32), 1).counts(*arrays)
     with pytest.raises(ValueError, match=r"offsets|out of range"):
         _text.PositionIndex(*arrays, 2)
 
 
-def vocabulary(texts, **settings):
-    return choose_vocabulary(Tokens.from_texts(texts), TextSettings.parse(settings))
+def joined_slowly(words, phrases):
+    """The specification of `Recoder`, for phrases that replace their words."""
+
+    def longest(at):
+        matches = [phrase for phrase in phrases if words[at : at + len(phrase.words)] == phrase.words]
+        return max(matches, key=lambda phrase: len(phrase.words), default=None)
+
+    result, stands_for, at = [], {}, 0
+    while at < len(words):
+        phrase = longest(at)
+        following = phrase and longest(at + len(phrase.words) - 1)
+        if not phrase or (following and phrases.index(following) < phrases.index(phrase)):
+            phrase = Phrase(words[at], [words[at]])
+        stands_for = dict.fromkeys(phrase.short_forms, phrase.name) | stands_for
+        result.append(phrase.name)
+        at += len(phrase.words)
+    return [stands_for.get(word, word) for word in result]
 
 
-ENGLISH = ["The computer isn't on fire, and it is 42 km from the war.", "They said that it was the computer."]
-GERMAN = ["Der Hund war nicht in dem Garten, und die Katze ist auch nicht da."]
+@given(
+    st.lists(st.text("abcd", max_size=20).map(list), max_size=4),
+    st.lists(st.text("abc", min_size=2, max_size=3), unique=True, max_size=6),
+    st.integers(0, 1),
+)
+def test_phrases_are_joined_as_specified(documents, names, short_forms):
+    tokens, vocabulary = Tokens.from_lists(documents), ["a", "b", *names[1:]]
+    phrases = [Phrase(name, list(name), list(name[: short_forms * (name in vocabulary)])) for name in names]
+    expected = [[word for word in joined_slowly(words, phrases) if word in vocabulary] for words in documents]
+    assert list(tokens.restricted_to(vocabulary, Phrases(phrases))) == expected
+
+    def occurrences(entry, text):
+        return sum(text.startswith(entry, at) for at in range(len(text)))
+
+    everywhere = [[occurrences(entry, "".join(words)) for entry in vocabulary] for words in documents]
+    assert tokens.count(vocabulary, Phrases(phrases, overlapping=True)).toarray().tolist() == everywhere
 
 
-def test_stop_words_follow_the_language():
-    assert vocabulary(ENGLISH) == ["computer", "fire", "km", "war"]
-    assert vocabulary(GERMAN) == vocabulary(GERMAN, stop_words="German") == ["garten", "hund", "katze"]
-    assert vocabulary(ENGLISH + GERMAN) == ["computer", "fire", "garten", "hund", "katze", "km"]
-    assert "the" in vocabulary(ENGLISH, stop_words="none")
-    Path("mine.txt").write_text("\ufeffComputer\r\nKM\n", encoding="utf-8")
-    assert vocabulary(ENGLISH, stop_words="auto, mine.txt") == ["fire", "war"]
-    with pytest.raises(InputError, match="'klingon' is not"):
-        vocabulary(ENGLISH, stop_words="klingon")
+@pytest.mark.parametrize("phrase", [([0], 0, []), ([0, -1], 0, []), ([0, 1], 0, [9])])
+def test_malformed_phrases_raise(phrase):
+    with pytest.raises(ValueError, match="out of range"):
+        _text.Recoder(np.zeros(2, dtype=np.int32), 1, [phrase])
 
 
-def test_frequency_limits():
-    texts = ["apple pear plum", "apple pear", "apple fig", "apple fig", "fig"]
-    assert vocabulary(texts, min_df=2, max_df=0.7) == ["fig", "pear"]
-    assert vocabulary(texts, max_words=2) == ["apple", "fig"]
+def test_a_sample_has_whole_documents_from_all_over():
+    documents = [[str(number)] * 3 for number in range(10)]
+    assert list(Tokens.from_lists(documents).sample(10)) == documents[::3]
 
 
 @pytest.mark.parametrize(
