@@ -72,13 +72,26 @@ class ATM(TopicModel):
         cpu, cuda or cuda:N. Auto: a CUDA GPU if there is one.
     progress : default=True
         Show progress on standard error. Searches never show a model's.
+    language : default='auto'
+        Raw text: its languages, such as en or german, separated by commas. Auto: found from the text.
     stop_words : default='auto'
-        Raw text: words to drop. Any of auto (by the languages found), none, a language such as en or german, and
-        a file of words, separated by commas.
+        Raw text: words to drop. Any of auto (the function words of its languages), none, a language, a file of
+        words and a +word, separated by commas. In Python or YAML, also a list of words.
+    lemmas : default=True
+        Raw text: count a word's forms, such as bag and bags, as one.
+    phrases : default=True
+        Raw text: count words that belong together, such as interest rate, as one.
+    keep_case : default=True
+        Raw text: show each word in its commonest letter case, and not in lower case.
+    segment : default=True
+        Raw text: find the words of Chinese, Japanese, Korean and Thai.
+    strip_markup : default=True
+        Raw text: drop HTML, Markdown, reStructuredText, links and handles.
     min_df : default='auto'
-        Raw text: keep words found in at least this many documents. Auto: 1 to 5, by corpus size.
-    max_df : default='auto'
-        Raw text: keep words found in at most this share of the documents. Auto: 0.5, or 1 under 50.
+        Raw text: keep words found in at least this many documents or, below 1, this share of them. Auto: 1 to 5,
+        by corpus size.
+    max_df : default=1.0
+        Raw text: keep words found in at most this share of the documents.
     max_words : default=20000
         Raw text: keep at most this many words, the most widespread.
     use_partitions : default=True
@@ -118,9 +131,15 @@ class ATM(TopicModel):
         seed: int | Literal["auto"] = "auto",
         device: str = "auto",
         progress: bool = True,
-        stop_words: str = "auto",
-        min_df: int | Literal["auto"] = "auto",
-        max_df: float | Literal["auto"] = "auto",
+        language: str = "auto",
+        stop_words: str | list[str] = "auto",
+        lemmas: bool = True,
+        phrases: bool = True,
+        keep_case: bool = True,
+        segment: bool = True,
+        strip_markup: bool = True,
+        min_df: float | Literal["auto"] = "auto",
+        max_df: float = 1.0,
         max_words: int = 20000,
         use_partitions: bool = True,
     ) -> None: ...
@@ -184,13 +203,26 @@ class EmbeddedTopicModel(WithGivenEmbeddings):
         The same seed gives the same model. Auto: a new one.
     progress : default=True
         Show progress on standard error. Searches never show a model's.
+    language : default='auto'
+        Raw text: its languages, such as en or german, separated by commas. Auto: found from the text.
     stop_words : default='auto'
-        Raw text: words to drop. Any of auto (by the languages found), none, a language such as en or german, and
-        a file of words, separated by commas.
+        Raw text: words to drop. Any of auto (the function words of its languages), none, a language, a file of
+        words and a +word, separated by commas. In Python or YAML, also a list of words.
+    lemmas : default=True
+        Raw text: count a word's forms, such as bag and bags, as one.
+    phrases : default=True
+        Raw text: count words that belong together, such as interest rate, as one.
+    keep_case : default=True
+        Raw text: show each word in its commonest letter case, and not in lower case.
+    segment : default=True
+        Raw text: find the words of Chinese, Japanese, Korean and Thai.
+    strip_markup : default=True
+        Raw text: drop HTML, Markdown, reStructuredText, links and handles.
     min_df : default='auto'
-        Raw text: keep words found in at least this many documents. Auto: 1 to 5, by corpus size.
-    max_df : default='auto'
-        Raw text: keep words found in at most this share of the documents. Auto: 0.5, or 1 under 50.
+        Raw text: keep words found in at least this many documents or, below 1, this share of them. Auto: 1 to 5,
+        by corpus size.
+    max_df : default=1.0
+        Raw text: keep words found in at most this share of the documents.
     max_words : default=20000
         Raw text: keep at most this many words, the most widespread.
     """
@@ -224,9 +256,15 @@ class EmbeddedTopicModel(WithGivenEmbeddings):
         patience: int = 5,
         seed: int | Literal["auto"] = "auto",
         progress: bool = True,
-        stop_words: str = "auto",
-        min_df: int | Literal["auto"] = "auto",
-        max_df: float | Literal["auto"] = "auto",
+        language: str = "auto",
+        stop_words: str | list[str] = "auto",
+        lemmas: bool = True,
+        phrases: bool = True,
+        keep_case: bool = True,
+        segment: bool = True,
+        strip_markup: bool = True,
+        min_df: float | Literal["auto"] = "auto",
+        max_df: float = 1.0,
         max_words: int = 20000,
     ) -> None: ...
 
@@ -269,13 +307,26 @@ class NVDM(TopicModel):
         cpu, cuda or cuda:N. Auto: a CUDA GPU if there is one.
     progress : default=True
         Show progress on standard error. Searches never show a model's.
+    language : default='auto'
+        Raw text: its languages, such as en or german, separated by commas. Auto: found from the text.
     stop_words : default='auto'
-        Raw text: words to drop. Any of auto (by the languages found), none, a language such as en or german, and
-        a file of words, separated by commas.
+        Raw text: words to drop. Any of auto (the function words of its languages), none, a language, a file of
+        words and a +word, separated by commas. In Python or YAML, also a list of words.
+    lemmas : default=True
+        Raw text: count a word's forms, such as bag and bags, as one.
+    phrases : default=True
+        Raw text: count words that belong together, such as interest rate, as one.
+    keep_case : default=True
+        Raw text: show each word in its commonest letter case, and not in lower case.
+    segment : default=True
+        Raw text: find the words of Chinese, Japanese, Korean and Thai.
+    strip_markup : default=True
+        Raw text: drop HTML, Markdown, reStructuredText, links and handles.
     min_df : default='auto'
-        Raw text: keep words found in at least this many documents. Auto: 1 to 5, by corpus size.
-    max_df : default='auto'
-        Raw text: keep words found in at most this share of the documents. Auto: 0.5, or 1 under 50.
+        Raw text: keep words found in at least this many documents or, below 1, this share of them. Auto: 1 to 5,
+        by corpus size.
+    max_df : default=1.0
+        Raw text: keep words found in at most this share of the documents.
     max_words : default=20000
         Raw text: keep at most this many words, the most widespread.
     use_partitions : default=True
@@ -301,9 +352,15 @@ class NVDM(TopicModel):
         seed: int | Literal["auto"] = "auto",
         device: str = "auto",
         progress: bool = True,
-        stop_words: str = "auto",
-        min_df: int | Literal["auto"] = "auto",
-        max_df: float | Literal["auto"] = "auto",
+        language: str = "auto",
+        stop_words: str | list[str] = "auto",
+        lemmas: bool = True,
+        phrases: bool = True,
+        keep_case: bool = True,
+        segment: bool = True,
+        strip_markup: bool = True,
+        min_df: float | Literal["auto"] = "auto",
+        max_df: float = 1.0,
         max_words: int = 20000,
         use_partitions: bool = True,
     ) -> None: ...
@@ -329,13 +386,26 @@ class LEM(TopicModel):
         cpu, cuda or cuda:N. Auto: a CUDA GPU if there is one.
     progress : default=True
         Show progress on standard error. Searches never show a model's.
+    language : default='auto'
+        Raw text: its languages, such as en or german, separated by commas. Auto: found from the text.
     stop_words : default='auto'
-        Raw text: words to drop. Any of auto (by the languages found), none, a language such as en or german, and
-        a file of words, separated by commas.
+        Raw text: words to drop. Any of auto (the function words of its languages), none, a language, a file of
+        words and a +word, separated by commas. In Python or YAML, also a list of words.
+    lemmas : default=True
+        Raw text: count a word's forms, such as bag and bags, as one.
+    phrases : default=True
+        Raw text: count words that belong together, such as interest rate, as one.
+    keep_case : default=True
+        Raw text: show each word in its commonest letter case, and not in lower case.
+    segment : default=True
+        Raw text: find the words of Chinese, Japanese, Korean and Thai.
+    strip_markup : default=True
+        Raw text: drop HTML, Markdown, reStructuredText, links and handles.
     min_df : default='auto'
-        Raw text: keep words found in at least this many documents. Auto: 1 to 5, by corpus size.
-    max_df : default='auto'
-        Raw text: keep words found in at most this share of the documents. Auto: 0.5, or 1 under 50.
+        Raw text: keep words found in at least this many documents or, below 1, this share of them. Auto: 1 to 5,
+        by corpus size.
+    max_df : default=1.0
+        Raw text: keep words found in at most this share of the documents.
     max_words : default=20000
         Raw text: keep at most this many words, the most widespread.
     use_partitions : default=True
@@ -352,9 +422,15 @@ class LEM(TopicModel):
         seed: int | Literal["auto"] = "auto",
         device: str = "auto",
         progress: bool = True,
-        stop_words: str = "auto",
-        min_df: int | Literal["auto"] = "auto",
-        max_df: float | Literal["auto"] = "auto",
+        language: str = "auto",
+        stop_words: str | list[str] = "auto",
+        lemmas: bool = True,
+        phrases: bool = True,
+        keep_case: bool = True,
+        segment: bool = True,
+        strip_markup: bool = True,
+        min_df: float | Literal["auto"] = "auto",
+        max_df: float = 1.0,
         max_words: int = 20000,
         use_partitions: bool = True,
     ) -> None: ...
