@@ -1,5 +1,6 @@
 """The commands around OCTIS and the installation: search, compare, dashboard and info."""
 
+import json
 import platform
 import time
 import warnings
@@ -90,6 +91,48 @@ def _show_verdict(best: dict[str, Any]) -> None:
     show(f"Best: trial {best['trial']}, {score}")
     defaults = best["defaults_score"]
     show("The defaults failed." if defaults is None else f"It beat the defaults, which scored {defaults:.4f}.")
+
+
+@_experiment
+@click.option("--dataset", "datasets", type=PATH, multiple=True, help="Instead of the config's. It can be repeated.")
+def compare(
+    config_file: Path,
+    output: Path | None,
+    workers: int | None,
+    address: str | None,
+    check: bool,
+    as_json: bool,
+    datasets: tuple[Path, ...],
+) -> None:
+    """Compare models over datasets, numbers of topics and seeds. Running it again resumes.
+
+    \b
+    The least that a config needs:
+      datasets: [path/to/folder]
+      models: [ATM, ETM, sklearn.NMF]
+    """
+    from octis_atm.experiments.comparison.config import read_config
+    from octis_atm.experiments.pools import warm_up
+
+    config = read_config(
+        config_file, {key: value for key, value in (("output", output), ("datasets", datasets)) if value}
+    )
+    if not (address or check):
+        warm_up()
+    from octis_atm.experiments.comparison.run import check_comparison, run_comparison
+
+    if check:
+        runs = len(check_comparison(config, local=address is None).cells) * len(config.seeds)
+        return show_json({"runs": runs}) if as_json else show(f"The config is sound. It has {runs} runs.")
+    comparison = run_comparison(config, workers, address)
+    if config.output:
+        notify(f"The tables are in {config.output}.")
+    if as_json:
+        tables = {
+            name: json.loads(getattr(comparison, name).to_json(orient="records")) for name in ("summary", "means")
+        }
+        return show_json({"output": config.output, **tables})
+    click.echo(comparison.markdown(), nl=False)
 
 
 @click.command(cls=Command)

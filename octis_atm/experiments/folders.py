@@ -1,10 +1,12 @@
 """An experiment's output folder."""
 
 import fcntl
+import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from octis_atm.errors import InputError
 
@@ -18,6 +20,17 @@ def check_unused(folder: Path, names: Iterable[str], experiment: str) -> None:
             f"output: {folder} holds {', '.join(taken)}, which no {experiment} made and this one would overwrite; "
             "choose another output folder"
         )
+
+
+def damaged(path: Path, problem: object) -> InputError:
+    return InputError(f"{path} is damaged ({problem}); restore it from a copy, or choose another output folder")
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_text(encoding="utf-8"))
+    except (ValueError, RecursionError) as error:
+        raise damaged(path, error) from None
 
 
 @contextmanager

@@ -60,6 +60,10 @@ class IndexedMetric(Metric):
     def _overall(self, scores: np.ndarray) -> float:
         return float(scores.mean())
 
+    def check_corpus(self) -> None:
+        """Raise now, and not after training, if the measure cannot be counted in this corpus."""
+        self.per_topic({"topics": [[word for word in self._index.tokens.words if word in self._index][: self.topk]]})
+
     def keep_corpus(self, dataset: Tokens, folder: Path) -> None:
         """A resumed search gets only its dataset back, so save any other corpus and record its path."""
         tokens = self._index.tokens

@@ -3,12 +3,13 @@
 import importlib
 import importlib.util
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from octis_atm import metrics
 from octis_atm.errors import InputError
 from octis_atm.estimators.catalog import CLASSES, model_class
+from octis_atm.plugin.hooks import require_octis
 from octis_atm.settings import MODELS
 from octis_atm.settings.base import unknown_name
 
@@ -45,15 +46,18 @@ def find_metric(name: str) -> Any:
     return recorded_metric("IndexedCoherence" if name == "Coherence" else name.removeprefix(OCTIS_PREFIX))
 
 
-def find_model(name: str) -> Any:
-    """In a config, ETM is ours and octis.ETM is OCTIS's."""
+def find_model(name: str, others: Iterable[str] = ()) -> Any:
+    """In a config, ETM is ours and octis.ETM is OCTIS's. `others` are more names that an error may suggest."""
     if name.lower() in MODELS:
         return model_class(name.lower())
     if name in our_models():
         return our_models()[name]
     theirs = {known.lower(): known for known in _OCTIS_MODELS}.get(name.lower().removeprefix(OCTIS_PREFIX))
     if theirs is None:
-        raise unknown_name("model", name, [*map(str.upper, MODELS), *(OCTIS_PREFIX + n for n in _OCTIS_MODELS)])
+        raise unknown_name(
+            "model", name, [*map(str.upper, MODELS), *others, *(OCTIS_PREFIX + n for n in _OCTIS_MODELS)]
+        )
+    require_octis()
     try:
         return getattr(importlib.import_module(f"octis.models.{theirs}"), theirs)
     except ImportError as error:

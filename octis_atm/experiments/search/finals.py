@@ -13,9 +13,10 @@ import pandas as pd
 from octis_atm.errors import InputError
 from octis_atm.estimators.octis import repeat_seed
 from octis_atm.experiments.evidence import SIGNIFICANCE, chance_of_lead, standard_error
+from octis_atm.experiments.folders import read_json
 from octis_atm.experiments.hyperparameters import reseeded
 from octis_atm.experiments.runs import Run
-from octis_atm.experiments.search.journal import Trial, read_json
+from octis_atm.experiments.search.journal import Trial
 from octis_atm.experiments.search.record import Record
 from octis_atm.files import together, write_text
 from octis_atm.fitted import storage

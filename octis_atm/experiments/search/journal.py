@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError, model_validator
 
 from octis_atm.errors import InputError
 from octis_atm.experiments.config import MetricChoice, locate_files
+from octis_atm.experiments.folders import damaged, read_json
 from octis_atm.experiments.runs import Run, scores_of
 from octis_atm.files import write_text
 from octis_atm.settings.base import first_problem
@@ -67,17 +68,6 @@ class Journal(BaseModel):
     def write(self, folder: Path) -> None:
         self.trials = dict(sorted(self.trials.items()))
         write_text(folder / FILE_NAME, json.dumps(self.model_dump()))
-
-
-def damaged(path: Path, problem: object) -> InputError:
-    return InputError(f"{path} is damaged ({problem}); restore it from a copy, or choose another output folder")
-
-
-def read_json(path: Path) -> Any:
-    try:
-        return json.loads(path.read_text(encoding="utf-8"))
-    except (ValueError, RecursionError) as error:
-        raise damaged(path, error) from None
 
 
 def read_journal(folder: Path) -> Journal | None:

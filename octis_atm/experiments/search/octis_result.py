@@ -9,7 +9,8 @@ import numpy as np
 from octis.optimization.optimizer_evaluation import OptimizerEvaluation
 
 from octis_atm.errors import InputError
-from octis_atm.experiments.search.journal import Trial, read_json
+from octis_atm.experiments.folders import read_json
+from octis_atm.experiments.search.journal import Trial
 from octis_atm.experiments.search.plan import Plan
 from octis_atm.formats.octis_folder import read_octis_folder
 from octis_atm.formats.reading import as_documents

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from octis_atm.errors import InputError
-from octis_atm.experiments.folders import check_unused
+from octis_atm.experiments.folders import check_unused, damaged
 from octis_atm.experiments.runs import Run
 from octis_atm.experiments.search import octis_result
-from octis_atm.experiments.search.journal import FILE_NAME, Journal, Trial, damaged, read_journal
+from octis_atm.experiments.search.journal import FILE_NAME, Journal, Trial, read_journal
 from octis_atm.experiments.search.plan import Plan
 from octis_atm.files import replacing, together, write_text
 from octis_atm.formats.table_writing import write_table
