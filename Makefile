@@ -51,7 +51,8 @@ sanitize: install
 	cd build/sanitize/lib && ASAN_OPTIONS=detect_leaks=0 \
 		LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" \
 		$(abspath $(BIN))/python -m pytest --capture=sys \
-		$(abspath tests/ops tests/text/test_tokens.py tests/metrics/test_measures.py)
+		$(abspath tests/ops tests/text/test_tokens.py tests/metrics/test_measures.py \
+		tests/fitted/test_mixture.py tests/corpus/test_copies.py)
 
 # On a GPU machine, with its own $(PYTHON) and no network. docs/operators.md says what it needs.
 GPU_TESTS := -m pytest -q tests/ops tests/models -k "cuda or gpu"

@@ -27,6 +27,7 @@ INSTRUCTION_SETS: dict[str, list[str]] = {"baseline": []}
 if platform.machine() == "x86_64":
     INSTRUCTION_SETS["avx2"] = ["-mavx2", "-mfma"]
     INSTRUCTION_SETS["avx512"] = ["-mavx512f", "-mfma", "-mprefer-vector-width=512"]
+KERNELS = {"octis_atm._C": "csrc/cpu/kernels.cpp", "octis_atm._mixture": "csrc/mixture/kernels.cpp"}
 NVCC = None if SANITIZE else shutil.which("nvcc")
 OPERATORS = sorted(glob("csrc/ops/*.cpp"))
 OPERATOR_HEADERS = ["csrc/kernels.h", *glob("csrc/ops/*.h"), *glob("csrc/shared/*")]
@@ -47,6 +48,17 @@ def cuda_library(nvcc: str) -> Extension:
     )
 
 
+def without_torch(name: str, sources: list[str]) -> Extension:
+    return Extension(
+        name,
+        sources,
+        depends=[*glob("csrc/text/*.h"), *glob("csrc/cpu/*.h"), *glob("csrc/mixture/*")],
+        include_dirs=[pybind11.get_include()],
+        extra_compile_args=[*FLAGS, *SANITIZE],
+        extra_link_args=SANITIZE,
+    )
+
+
 def require_compiler() -> None:
     compiler = shlex.split(os.environ.get("CXX") or sysconfig.get_config_var("CXX") or "c++")[0]
     if shutil.which(compiler) is None:
@@ -57,21 +69,21 @@ def require_compiler() -> None:
 
 
 class BuildWithKernelVariants(BuildExtension):  # type: ignore[misc]
-    """Compiles csrc/cpu/kernels.cpp once for each instruction set, and csrc/cuda/kernels.cu by nvcc."""
+    """Compiles KERNELS once for each instruction set, and csrc/cuda/kernels.cu by nvcc."""
 
     def run(self) -> None:
         require_compiler()
         super().run()
 
     def build_extension(self, extension: Extension) -> None:
-        if extension.name == "octis_atm._C":
+        if extension.name in KERNELS:
             extension.extra_objects = [
                 compiled
                 for name, flags in INSTRUCTION_SETS.items()
                 for compiled in self.compiler.compile(
-                    ["csrc/cpu/kernels.cpp"],
-                    output_dir=str(Path(self.build_temp, name)),
-                    extra_postargs=[*FLAGS, *SANITIZE, *flags, f"-DKERNEL_TABLE={name}_kernels"],
+                    [KERNELS[extension.name]],
+                    output_dir=str(Path(self.build_temp, extension.name, name)),
+                    extra_postargs=[*FLAGS, *SANITIZE, *flags, f"-DKERNELS={name}_kernels"],
                 )
             ]
         if extension.name == "octis_atm._cuda":
@@ -100,14 +112,8 @@ setup(
             extra_compile_args=[*FLAGS, *SANITIZE, TORCH_TARGET],
             extra_link_args=SANITIZE,
         ),
-        Extension(
-            "octis_atm._text",
-            sorted(glob("csrc/text/*.cpp")),
-            depends=glob("csrc/text/*.h"),
-            include_dirs=[pybind11.get_include()],
-            extra_compile_args=[*FLAGS, *SANITIZE],
-            extra_link_args=SANITIZE,
-        ),
+        without_torch("octis_atm._text", sorted(glob("csrc/text/*.cpp"))),
+        without_torch("octis_atm._mixture", ["csrc/mixture/module.cpp", "csrc/mixture/copies.cpp"]),
         *([cuda_library(NVCC)] if NVCC else []),
     ],
     cmdclass={"build_ext": BuildWithKernelVariants},

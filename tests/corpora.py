@@ -17,7 +17,12 @@ needs_gpu_kernels = pytest.mark.skipif(
 )
 
 THEMES = ("ant", "bee", "cat", "dog")
-QUICK = {"atm": {"num_iterations": 40}, "etm": {"num_epochs": 3}, "nvdm": {"num_epochs": 3}, "lem": {"num_sweeps": 2}}
+QUICK = {
+    "atm": {"num_iterations": 20, "runs": 2},
+    "etm": {"num_epochs": 3},
+    "nvdm": {"num_epochs": 3},
+    "lem": {"num_sweeps": 2},
+}
 
 
 def planted(size=240, length=30, seed=0):

@@ -51,7 +51,7 @@ def test_the_demo_finds_the_main_stories():
     topics = example("demo.py").splitlines()
     assert len(topics) == 10
     for story in ({"palestinian", "israeli"}, {"bin", "laden"}, {"qantas", "workers"}):
-        assert any(story <= set(line.split()) for line in topics)
+        assert any(story <= set(re.findall(r"\w+", line.lower())) for line in topics)
 
 
 def test_the_pipeline_example():

@@ -1,4 +1,4 @@
-// Compiled once per instruction set, with KERNEL_TABLE naming the result.
+// Compiled once per instruction set, with KERNELS naming the result.
 //
 // Everything here has internal linkage and uses no standard template: the linker keeps one copy
 // of a shared inline function, and an AVX-512 copy would crash older CPUs.
@@ -37,7 +37,7 @@ namespace {
 
 }  // namespace
 
-const Kernels KERNEL_TABLE = {
+const Kernels KERNELS = {
     matmul,
     word_softmax,
     word_softmax_backward,

@@ -9,30 +9,16 @@
 #include <string>
 #include <vector>
 
-#if defined(__x86_64__)
-#include <xmmintrin.h>
-#endif
+#include "instruction_sets.h"
 
 namespace octis_atm::cpu {
 namespace {
 
-// Products of tiny probabilities are denormal, which costs x86 cores a microcode trap each.
-struct FlushDenormals {
-#if defined(__x86_64__)
-  static constexpr unsigned kFlushResultsAndInputs = 0x8040;
-  const unsigned saved = _mm_getcsr();
-  FlushDenormals() { _mm_setcsr(saved | kFlushResultsAndInputs); }
-  ~FlushDenormals() { _mm_setcsr(saved); }
-#endif
-};
-
 std::vector<Variant> detect_variants() {
   std::vector<Variant> variants{{"baseline", &baseline_kernels}};
 #if defined(__x86_64__)
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-    variants.push_back({"avx2", &avx2_kernels});
-    if (__builtin_cpu_supports("avx512f")) variants.push_back({"avx512", &avx512_kernels});
-  }
+  if (has_avx2()) variants.push_back({"avx2", &avx2_kernels});
+  if (has_avx512()) variants.push_back({"avx512", &avx512_kernels});
 #endif
   variants.push_back({nullptr, nullptr});
   return variants;

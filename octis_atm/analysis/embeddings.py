@@ -4,20 +4,15 @@ import numpy as np
 
 from octis_atm.errors import InputError
 from octis_atm.fitted.model import Fitted
-from octis_atm.fitted.ranking import largest
+from octis_atm.fitted.ranking import largest, unit_rows
 from octis_atm.formats.vectors import read_vectors
 from octis_atm.settings import ETMSettings
-from octis_atm.text.tokens import fold
-
-
-def unit_rows(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30)
 
 
 def nearest_words(fitted: Fitted, word_or_topic: str | int, count: int) -> list[tuple[str, float]]:
     vocabulary, candidates = fitted.vocabulary, fitted.seen.copy()
     if isinstance(word_or_topic, str):
-        place = vocabulary.places.get(word_or_topic, vocabulary.folded_places.get(fold(word_or_topic)))
+        place = fitted.text.place_of(word_or_topic)
         if place is None or not candidates[place]:
             raise InputError(f"the model was not trained on the word {word_or_topic!r}")
         target, candidates[place] = fitted.word_embeddings[place], False

@@ -4,18 +4,17 @@ import numpy as np
 import pandas as pd
 
 from octis_atm.corpus.documents import Documents
-from octis_atm.fitted.documents import NO_TOPIC, DocumentTopics
+from octis_atm.fitted.documents import NO_TOPIC
+from octis_atm.fitted.inference import topics_of
 from octis_atm.fitted.model import Fitted
-from octis_atm.models.inference import infer
 
 
 def topics_frame(fitted: Fitted, count: int) -> pd.DataFrame:
-    words = [" ".join(topic) for topic in fitted.top_words(count)]
-    return pd.DataFrame({"share": fitted.shares, "words": words}).rename_axis("topic")
-
-
-def topics_of(fitted: Fitted, documents: Documents) -> DocumentTopics:
-    return infer(fitted, documents.count(fitted.text))
+    table = pd.DataFrame(
+        {"share": fitted.shares, "words": [fitted.vocabulary.joined(topic) for topic in fitted.top_words(count)]}
+    )
+    table["steadiness"] = np.nan if fitted.steadiness is None else fitted.steadiness
+    return table.rename_axis("topic")
 
 
 def documents_frame(fitted: Fitted, documents: Documents) -> pd.DataFrame:
@@ -26,13 +25,15 @@ def documents_frame(fitted: Fitted, documents: Documents) -> pd.DataFrame:
     about["words"] = np.rint(found.lengths).astype(np.int64)
     about["empty"] = found.lengths == 0
     about["topic"] = pd.Series(strongest := found.strongest(), dtype="Int64").mask(strongest == NO_TOPIC)
-    return pd.concat([about, pd.DataFrame(found.proportions, columns=fitted.topic_columns, copy=False)], axis=1)
+    about["fit"] = found.fit
+    table = pd.concat([about, pd.DataFrame(found.proportions, columns=fitted.topic_columns, copy=False)], axis=1)
+    return table.set_axis(documents.index)
 
 
 def typical_documents(fitted: Fitted, documents: Documents, topic: int | None, count: int) -> pd.DataFrame:
     topics = range(fitted.num_topics) if topic is None else [fitted.check_topic(topic)]
     found, names = topics_of(fitted, documents), documents.names()
-    chosen = [rows[:count] for rows in found.candidates(count)]
-    texts = documents.texts_at(np.concatenate(chosen))
+    chosen = {k: found.typical(k, count) for k in topics}
+    texts = documents.texts_at(np.concatenate(list(chosen.values())))
     rows = [(k, names[row], found.proportions[row, k], texts[row]) for k in topics for row in chosen[k]]
     return pd.DataFrame(rows, columns=["topic", "id", "proportion", "text"])

@@ -25,6 +25,7 @@ class Corpus:
     partitions: np.ndarray | None = None  # None if every document trains
     vectors: np.ndarray | None = None  # one for each row
     text_columns: tuple[str, ...] = ()  # of the user's table
+    unknown: np.ndarray | None = None  # each row's words outside the vocabulary, stop words aside
     # What models derive from the corpus alone, kept between the trials of a search.
     derived: dict[Any, Any] = field(default_factory=dict)
 
@@ -56,6 +57,12 @@ class Corpus:
     def word_counts(self) -> np.ndarray:
         """Each word's tokens in the training partition."""
         return column_totals(self.train)
+
+    @property
+    def unknown_share(self) -> float:
+        """Of the training documents' words."""
+        unknown = 0.0 if self.unknown is None else float(self.unknown[self.in_partition(TRAIN)].sum())
+        return unknown / max(1.0, unknown + float(self.word_counts.sum()))
 
     @cached_property
     def for_training(self) -> "Corpus":

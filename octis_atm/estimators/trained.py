@@ -74,8 +74,13 @@ class Trained(Configured):
 
     @property
     def topic_shares_(self) -> np.ndarray:
-        """Each topic's share of the words that the model was fitted on."""
+        """Each topic's share of the words that the model was fitted on. With `no_topic_share_` they sum to 1."""
         return self.fitted.shares
+
+    @property
+    def no_topic_share_(self) -> float:
+        """The share of those words that are in documents with no topic."""
+        return self.fitted.unexplained_share
 
     @property
     def history_(self) -> dict[str, np.ndarray]:
@@ -96,15 +101,18 @@ class Trained(Configured):
         return as_documents(documents).count(self.fitted.text)
 
     def topics_frame(self, count: int = 10) -> "pd.DataFrame":
-        """One row a topic: its share and its top words."""
+        """One row a topic: its share, its top words, and for ATM its steadiness, from 0 to 1."""
         return frames.topics_frame(self.fitted, count)
 
     def documents_frame(self, documents: Any) -> "pd.DataFrame":
-        """One row a document, in order: id, label, known words, strongest topic and every proportion."""
+        """One row a document, in order: id, label, known words, strongest topic, fit and every proportion.
+
+        A document whose `fit` is below 0 has no topic.
+        """
         return frames.documents_frame(self.fitted, as_documents(documents))
 
     def typical_documents(self, documents: Any, topic: int | None = None, count: int = 5) -> "pd.DataFrame":
-        """The documents that best show one topic, or each."""
+        """The documents that best show one topic, or each, without near-copies."""
         return frames.typical_documents(self.fitted, as_documents(documents), topic, count)
 
     def nearest_words(self, word_or_topic: str | int, count: int = 10) -> list[tuple[str, float]]:

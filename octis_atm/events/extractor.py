@@ -17,10 +17,9 @@ from octis_atm.events.merging import merge_topics
 from octis_atm.events.tagging import default_cache, tag
 from octis_atm.events.words import given_tags, tagged_words
 from octis_atm.files import PathLike
-from octis_atm.fitted.documents import distinct
+from octis_atm.fitted.inference import infer
 from octis_atm.fitted.ranking import largest
 from octis_atm.formats.reading import as_documents
-from octis_atm.models.inference import infer
 from octis_atm.progress import silenced
 from octis_atm.text.markup import without_markup
 from octis_atm.text.vocabulary import within_limits
@@ -31,9 +30,9 @@ if TYPE_CHECKING:
 
 _FOR_EVENTS = {
     # Every article matters, however short, and rare names are what tell events apart.
-    **{"sampling": "uniform", "tf_power": 0.5, "idf_power": 1.8, "vote_prior": 0.0, "critic_decay": 1.0},
-    # Merging mends what a short fit with a narrow critic leaves rough.
-    **{"num_iterations": 400, "generator_lr": 1e-3, "critic_size": 128},
+    **{"sampling": "uniform", "tf_power": 0.5, "idf_power": 1.8, "critic_decay": 1.0},
+    # Merging mends what a single run leaves rough.
+    **{"runs": 1, "generator_size": 96, "critic_size": 128},
 }
 _LEAST_SHARE_OF_ARTICLES = 0.03  # of an event's, that use a word which is shown for it
 
@@ -88,6 +87,7 @@ class EventExtractor:
             words = self.articles_.tokenized()
             # An event may have only a few articles, and its names occur nowhere else.
             limits = settings.adapted(min_df=1 if len(words) < 50 else 2 if len(words) < 5000 else 5)
+            limits = limits.adapted(max_df=1.0 if len(words) < 50 else 0.5)
             self.model.fit(self.articles_, vocabulary=within_limits(words, limits, lambda word: True))
             counts, theta, fitted = self.model.count(self.articles_), self.model.document_topics_, self.model.fitted
             if fitted.num_topics > self.num_events:
@@ -109,20 +109,19 @@ class EventExtractor:
         assert titles is not None
         least_share = np.maximum(_LEAST_SHARE_OF_ARTICLES, document_frequencies(counts) / counts.shape[0])
         events = []
-        for event, rows in enumerate(self._found.candidates(articles)):
+        for event in range(fitted.num_topics):
             members = np.flatnonzero(self.labels_ == event)
             # An event with no person would otherwise be given the least unlikely ones.
-            about = counts[members if len(members) else rows]
+            about = counts[members]
             used = document_frequencies(about) / max(1, about.shape[0]) >= least_share
             found: dict[str, Any] = {"event": event, "size": len(members)}
             for name, prefix in PREFIXES.items():
                 columns = np.flatnonzero((sets == name) & used)
                 best = columns[largest(fitted.topic_words[event, columns], words)]
                 found[name] = [fitted.vocabulary[column].removeprefix(prefix) for column in best]
-            own = rows[self.labels_[rows] == event] if len(members) else rows
             found["articles"] = [
                 {"id": names[row], "title": titles[row], "proportion": float(theta[row, event])}
-                for row in distinct(own, articles, titles.__getitem__)
+                for row in (self._found.typical(event, articles) if len(members) else ())
             ]
             events.append(found)
         return sorted(events, key=lambda found: -found["size"])

@@ -1,16 +1,10 @@
-"""ATM's topics are all about one size, and events are not: a large one is found several times."""
-
-from dataclasses import replace
+"""An event with many articles is found as several topics, which are merged by how alike their articles are."""
 
 import numpy as np
-import torch
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from octis_atm.counts import Counts
-from octis_atm.fitted.inference import WordVotes
 from octis_atm.fitted.model import Fitted
-from octis_atm.models.atm.votes import word_votes
-from octis_atm.ops.batch import SparseCounts
 
 
 def tightest_groups(sums: np.ndarray, count: int) -> np.ndarray:
@@ -41,8 +35,4 @@ def merge_topics(fitted: Fitted, counts: Counts, theta: np.ndarray, count: int) 
     """The ATM with `count` topics, from joining those whose articles are most alike."""
     memberships = theta**2 / (theta**2).sum(axis=1, keepdims=True)
     groups = tightest_groups((TfidfTransformer(sublinear_tf=True).fit_transform(counts).T @ memberships).T, count)
-    merged = fitted.regrouped(groups)
-    weighed = SparseCounts.from_matrix(counts).raised(fitted.settings["tf_power"])
-    votes = word_votes(weighed, torch.from_numpy(merged.topics.T.copy()), fitted.settings["vote_prior"]).numpy()
-    inference = WordVotes(votes=votes, tf_power=fitted.settings["tf_power"])
-    return replace(merged, inference=inference, topic_of_part=np.arange(count))
+    return fitted.regrouped(groups)

@@ -41,6 +41,10 @@ class Record:
     def arrays(self) -> dict[str, np.ndarray]:
         return {name: value for name, value in self.values().items() if isinstance(value, np.ndarray)}
 
+    def options(self) -> dict[str, Any]:
+        """The fields that are not arrays."""
+        return {name: value for name, value in self.values().items() if not isinstance(value, np.ndarray)}
+
     def along(self: Self, axis: Axis, change: Callable[[np.ndarray, Merge], np.ndarray]) -> Self:
         """A copy with `change` applied to every array that has this axis, here and in nested records.
 

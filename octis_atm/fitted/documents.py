@@ -1,46 +1,74 @@
 """What a model finds in documents."""
 
-from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from octis_atm.corpus.copies import first_distinct, rarities
+from octis_atm.counts import Counts
 from octis_atm.fitted.ranking import largest
 
 NO_TOPIC = -1
-_CANDIDATES_FOR_AN_EXAMPLE = 4
+_CANDIDATES_FOR_AN_EXAMPLE = 8
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class DocumentTopics:
-    proportions: np.ndarray  # (documents, topics), each row summing to 1
+    counts: Counts
     lengths: np.ndarray  # each document's tokens that are in the vocabulary
+    proportions: np.ndarray  # (documents, topics), each row summing to 1
+    fit: np.ndarray  # how well the topics explain each document; below 0 it has no topic
+    kept: np.ndarray  # the part of each document that is not in a dropped topic
+
+    @cached_property
+    def explained(self) -> np.ndarray:
+        """Which documents have a topic."""
+        return (self.fit >= 0) & (self.kept * self.proportions.max(axis=1, initial=0) >= 1 - self.kept)
 
     def strongest(self) -> np.ndarray:
         """Each document's main topic, or NO_TOPIC."""
-        return np.where(self.lengths > 0, self.proportions.argmax(axis=1), NO_TOPIC)
+        return np.where(self.explained, self.proportions.argmax(axis=1), NO_TOPIC)
+
+    def weights(self) -> np.ndarray:
+        """What each row of proportions is multiplied by in a share: 0 for a document with no topic."""
+        return self.kept * self.explained
 
     def shares(self) -> np.ndarray:
-        """Each topic's share of the documents' words."""
-        shares = np.einsum("d,dk->k", self.lengths, self.proportions) + 1e-12
-        return shares / shares.sum()
+        """Each topic's share of the documents' words. The rest are in documents with no topic."""
+        return np.einsum("d,dk->k", self.lengths * self.weights(), self.proportions) / max(self.lengths.sum(), 1e-300)
 
-    def candidates(self, count: int) -> list[np.ndarray]:
-        """For each topic, enough of the documents that it fills most to choose `count` examples from.
+    @cached_property
+    def _rarities(self) -> np.ndarray:
+        return rarities(self.counts)
 
-        A few words are weak evidence, so a short document counts less.
-        """
-        present = np.flatnonzero(self.lengths)
-        if not len(present):
-            return [present] * self.proportions.shape[1]
-        evidence = self.lengths[present] / (self.lengths[present] + np.median(self.lengths[present]) / 4)
-        wanted = _CANDIDATES_FOR_AN_EXAMPLE * count
-        return [present[largest(column[present] * evidence, wanted)] for column in self.proportions.T]
+    @cached_property
+    def _evidence(self) -> np.ndarray:
+        """A few words are weak evidence, so a short document counts less."""
+        present = self.lengths[self.lengths > 0]
+        return self.weights() * self.lengths / (self.lengths + (np.median(present) / 4 if len(present) else 1))
 
+    @cached_property
+    def _strongest(self) -> np.ndarray:
+        return self.strongest()
 
-def distinct(rows: np.ndarray, count: int, key: Callable[[int], Hashable]) -> list[int]:
-    """The first rows whose keys differ."""
-    first: dict[Hashable, int] = {}
-    for row in rows.tolist():
-        first.setdefault(key(row), row)
-    return list(first.values())[:count]
+    def _best(self, rows: np.ndarray, topic: int, count: int) -> np.ndarray:
+        return rows[largest(self.proportions[rows, topic] * self._evidence[rows], count)]
+
+    def members(self, topic: int) -> np.ndarray:
+        """The documents whose main topic this is, those that show it best first."""
+        return self._best(np.flatnonzero(self._strongest == topic), topic, len(self.fit) + 1)
+
+    def typical(self, topic: int, count: int) -> np.ndarray:
+        """The best members that are not near-copies of each other, or if it has none, those that hold most of it."""
+        is_member = self._strongest == topic
+        rows, wanted = (
+            np.flatnonzero(is_member if is_member.any() else self.explained),
+            _CANDIDATES_FOR_AN_EXAMPLE * count,
+        )
+        while True:
+            best = self._best(rows, topic, wanted)
+            chosen = best[first_distinct(self.counts[best], self._rarities, count)]
+            if len(chosen) == count or len(rows) <= wanted:
+                return chosen
+            wanted *= _CANDIDATES_FOR_AN_EXAMPLE

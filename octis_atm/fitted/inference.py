@@ -1,38 +1,86 @@
-"""What each kind of model needs in order to find a document's topics."""
+"""Documents' topics under a trained model."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 import numpy as np
+from scipy import sparse
 
-from octis_atm.fitted.axes import Record, array
+from octis_atm.corpus.documents import Documents
+from octis_atm.counts import Counts, row_totals
+from octis_atm.fitted.documents import DocumentTopics
+from octis_atm.fitted.mixture import BACKGROUND
+from octis_atm.fitted.model import DROPPED, Fitted
+from octis_atm.progress import tracked
 
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class WordVotes(Record):
-    votes: np.ndarray = array("word", "other")
-    tf_power: float
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Encoder(Record):
-    """A variational model's network. Weights are (inputs, outputs)."""
-
-    input_weight: np.ndarray = array("word", "other")
-    input_bias: np.ndarray = array("other")
-    hidden_weight: np.ndarray = array("other", "other")
-    hidden_bias: np.ndarray = array("other")
-    gaussian_weight: np.ndarray = array("other", "other")
-    gaussian_bias: np.ndarray = array("other")
-    activation: str
-    bow_norm: bool
+STEPS = 30
+_WEIGHT_OF_TYPICALITY = 0.1
+_TOLERATED_UNKNOWN = 0.4  # share of a document's words
+_FIT_OF_NO_WORDS = -1.0
+_NUMBERS_AT_ONCE = 1 << 20
+# OCTIS rounds to seven decimals, and its classifiers can take logarithms.
+_LEAST_PROPORTION = 1e-7
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class EventMixture(Record):
-    """A document is wholly one event."""
+def _blocks(fitted: Fitted, counts: Counts) -> Iterator[tuple[slice, Counts]]:
+    """Some rows at a time, without the words that training never saw."""
+    size = max(256, _NUMBERS_AT_ONCE // max(64, len(fitted.topic_of_part)))
+    for start in tracked(range(0, counts.shape[0], size), "Inferring (batches)", every=8):
+        block = counts[start : start + size]
+        if not fitted.seen.all():
+            block = block.copy()
+            block.data *= fitted.seen[block.indices]
+            block.eliminate_zeros()
+        yield slice(start, start + size), block
 
-    words: np.ndarray = array("other", "word")
-    sizes: np.ndarray = array("other")
+
+def _as_proportions(fitted: Fitted, weights: np.ndarray, block: Counts) -> np.ndarray:
+    """From the weights of the parts. A document with no known word gets even proportions."""
+    weights = weights / np.maximum(weights.sum(axis=1, keepdims=True, dtype=np.float64), 1e-300)
+    weights *= (np.diff(block.indptr) > 0)[:, None]
+    if not np.array_equal(fitted.topic_of_part, np.arange(fitted.num_topics)):
+        weights = weights @ sparse.csr_matrix(np.equal.outer(fitted.topic_of_part, np.arange(fitted.num_topics)))
+        weights = np.ascontiguousarray(weights)
+    weights += _LEAST_PROPORTION
+    return weights / weights.sum(axis=1, keepdims=True)
 
 
-Inference = WordVotes | Encoder | EventMixture
+def proportions(fitted: Fitted, counts: Counts) -> np.ndarray:
+    """(documents, topics), each row summing to 1."""
+    theta = np.empty((counts.shape[0], fitted.num_topics))
+    for rows, block in _blocks(fitted, counts):
+        weights = fitted.inference.weights(block) if fitted.inference else fitted.mixture.estimate(block, STEPS).tokens
+        theta[rows] = _as_proportions(fitted, weights, block)
+    return theta
+
+
+def _fit(fitted: Fitted, block: Counts, gains: np.ndarray, unknown: np.ndarray) -> np.ndarray:
+    """docs/models.md explains the three terms."""
+    known = row_totals(block)
+    typicality = gains[:, 1] + block @ fitted.mixture.commonness
+    usual_unknown = 0.5 + (known + unknown) * max(_TOLERATED_UNKNOWN, (1 + 2 * fitted.unknown_share) / 3)
+    total = gains[:, 0] + _WEIGHT_OF_TYPICALITY * typicality + np.log(BACKGROUND) * (unknown - usual_unknown).clip(0)
+    return np.divide(total, known + unknown, out=np.full(len(known), _FIT_OF_NO_WORDS), where=known > 0)
+
+
+def infer(fitted: Fitted, counts: Counts, unknown: np.ndarray | None = None) -> DocumentTopics:
+    """The proportions, and how well they explain each document.
+
+    `unknown` counts each document's words that are outside the vocabulary, stop words aside.
+    """
+    size, dropped, lengths = counts.shape[0], fitted.topic_of_part == DROPPED, row_totals(counts)
+    theta, fit, kept = np.empty((size, fitted.num_topics)), np.empty(size), np.ones(size)
+    for rows, block in _blocks(fitted, counts):
+        weights, gains, _ = fitted.mixture.estimate(block, STEPS, gains=True)
+        assert gains is not None
+        weights = fitted.inference.weights(block) if fitted.inference else weights
+        theta[rows] = _as_proportions(fitted, weights, block)
+        unseen = lengths[rows] - row_totals(block)
+        fit[rows] = _fit(fitted, block, gains, unseen if unknown is None else unseen + unknown[rows])
+        if dropped.any():
+            kept[rows] -= weights[:, dropped].sum(axis=1) / np.maximum(weights.sum(axis=1), 1e-30)
+    return DocumentTopics(counts, lengths, theta, fit, kept.clip(0))
+
+
+def topics_of(fitted: Fitted, documents: Documents) -> DocumentTopics:
+    unknown = None if documents.counts is not None else fitted.text.unknown(documents.tokens or documents._raw)
+    return infer(fitted, documents.count(fitted.text), unknown)

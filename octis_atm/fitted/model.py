@@ -9,25 +9,14 @@ import numpy as np
 
 from octis_atm.errors import InputError
 from octis_atm.fitted.axes import Merge, Record, array, read_only
-from octis_atm.fitted.inference import Inference
-from octis_atm.fitted.ranking import diversity, largest
+from octis_atm.fitted.encoder import Encoder
+from octis_atm.fitted.events import EventMixture
+from octis_atm.fitted.mixture import BACKGROUND, Mixture
+from octis_atm.fitted.ranking import diversity, floored, largest
 from octis_atm.text.pipeline import TextPipeline
 from octis_atm.text.tokens import Vocabulary, fold
 
-# OCTIS rounds saved matrices to seven decimals, and its metrics take logarithms.
-PROBABILITY_FLOOR = 1e-7
-_MOST_MASS_IN_THE_FLOOR = 0.01
 DROPPED = -1
-
-
-def floored(topics: np.ndarray, seen: np.ndarray) -> np.ndarray:
-    """(K, V), float64: each row strictly positive and summing to 1."""
-    topics = topics.astype(np.float64)
-    floor = min(PROBABILITY_FLOOR, _MOST_MASS_IN_THE_FLOOR / topics.shape[1])
-    topics *= (1 - floor * topics.shape[1]) / topics.sum(axis=1, keepdims=True)
-    # A word that training never saw ranks below every word that it did.
-    topics += floor * (1 + 1e-9 * seen)
-    return topics
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -37,7 +26,9 @@ class Learned(Record):
     topics: np.ndarray = array("topic", "word")
     word_embeddings: np.ndarray = array("word", "other")
     topic_embeddings: np.ndarray = array("topic", "other")
-    inference: Inference
+    mixture: Mixture
+    inference: Encoder | EventMixture | None = None  # if the mixture does not give the proportions
+    steadiness: np.ndarray | None = array("topic", optional=True)
     history: Mapping[str, np.ndarray] = field(default_factory=dict)
     word_bias: np.ndarray | None = array("word", optional=True)  # NVDM's
     coverage: np.ndarray | None = array("other", optional=True)  # of words and tokens, by ETM's given embeddings
@@ -56,8 +47,9 @@ class Fitted(Learned):
     settings: Mapping[str, Any]  # the values used
     text: TextPipeline
     text_columns: Sequence[str] = ()  # of the table that it was fitted on
+    unknown_share: float = 0.0  # of the training documents' words, stop words aside, outside the vocabulary
     word_counts: np.ndarray = array("word")
-    shares: np.ndarray = array("topic", merge="sum")
+    shares: np.ndarray = array("topic", merge="sum")  # of the words; the rest are in documents with no topic
     topic_of_part: np.ndarray = array("other")
 
     @property
@@ -81,6 +73,18 @@ class Fitted(Learned):
     @cached_property
     def topic_words(self) -> np.ndarray:
         return read_only(floored(self.topics, self.seen))
+
+    def word_probabilities(self) -> np.ndarray:
+        """(K, V): how often each topic uses each word. The topic-word matrix also weighs how distinctive it is."""
+        mixture = self.mixture
+        # A model with an inference of its own has the common words in its topics.
+        parts = (mixture.lifts - BACKGROUND * bool(self.inference)).clip(0).T * mixture.frequencies
+        members = np.equal.outer(np.arange(self.num_topics), self.topic_of_part) * (mixture.sizes + 1e-30)
+        return floored(members @ (parts / parts.sum(axis=1, keepdims=True)), self.seen)
+
+    @property
+    def unexplained_share(self) -> float:
+        return unexplained(self.shares)
 
     def top_columns(self, count: int) -> np.ndarray:
         return np.stack([largest(topic, count) for topic in self.topic_words])
@@ -130,6 +134,10 @@ class HasFitted(Protocol):
 
 
 Model = Fitted | HasFitted
+
+
+def unexplained(shares: np.ndarray) -> float:
+    return max(0.0, round(1 - float(shares.sum()), 12))
 
 
 def as_fitted(model: Model) -> Fitted:

@@ -1,38 +1,51 @@
 """The model file. docs/file-format.md describes it."""
 
 import json
-from typing import Any, get_args
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
 from octis_atm._version import __version__
 from octis_atm.errors import InputError
 from octis_atm.files import PathLike
-from octis_atm.fitted.inference import Inference
+from octis_atm.fitted.encoder import Encoder
+from octis_atm.fitted.events import EventMixture
 from octis_atm.fitted.migrations import from_format_1
+from octis_atm.fitted.mixture import Mixture
 from octis_atm.fitted.model import Fitted
 from octis_atm.formats.container import json_array, read_arrays, stored_vocabulary, write_arrays
 from octis_atm.settings import MODELS
+from octis_atm.settings.text import storable_stop_words
 from octis_atm.text.pipeline import TextPipeline
 
-_INFERENCES = {kind.__name__: kind for kind in get_args(Inference)}
+_INFERENCES: dict[str, Any] = {kind.__name__: kind for kind in (Encoder, EventMixture)}
+
+
+def _prefixed(prefix: str, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    return {f"{prefix}.{name}": values for name, values in arrays.items()}
+
+
+def _storable(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: storable_stop_words(value) if name == "stop_words" else value for name, value in values.items()}
 
 
 def save(fitted: Fitted, path: PathLike) -> None:
     inference = fitted.inference
-    options = {name: value for name, value in inference.values().items() if name not in inference.arrays()}
     manifest = {
         "written_by": __version__,
         "kind": fitted.kind,
-        "hyperparameters": dict(fitted.hyperparameters),
-        "settings": dict(fitted.settings),
+        "hyperparameters": _storable(fitted.hyperparameters),
+        "settings": _storable(fitted.settings),
+        "unknown_share": fitted.unknown_share,
         "text_columns": list(fitted.text_columns),
-        "inference": {"name": type(inference).__name__, **options},
+        "inference": inference and {"name": type(inference).__name__, **inference.options()},
     }
     arrays = {
         **fitted.arrays(),
-        **{f"inference.{name}": values for name, values in inference.arrays().items()},
-        **{f"history.{name}": values for name, values in fitted.history.items()},
+        **_prefixed("mixture", fitted.mixture.arrays()),
+        **_prefixed("inference", inference.arrays() if inference else {}),
+        **_prefixed("history", fitted.history),
         "vocabulary": json_array(fitted.vocabulary),
         "text": json_array(fitted.text.to_json()),
     }
@@ -49,11 +62,13 @@ def load(path: PathLike) -> Fitted:
     def take(prefix: str) -> dict[str, np.ndarray]:
         return {name.removeprefix(prefix): arrays.pop(name) for name in list(arrays) if name.startswith(prefix)}
 
-    options: dict[str, Any] = manifest["inference"]
-    inference = _INFERENCES[options.pop("name")](**options, **take("inference."))
+    options: Any = manifest["inference"]
+    inference = options and _INFERENCES[options.pop("name")](**options, **take("inference."))
     text = TextPipeline.from_json(json.loads(arrays.pop("text").tobytes()), stored_vocabulary(arrays))
-    history = take("history.")
+    mixture, history = Mixture(**take("mixture.")), take("history.")
     del arrays["vocabulary"]
-    about: dict[str, Any] = {name: manifest[name] for name in ("kind", "hyperparameters", "settings", "text_columns")}
+    about: dict[str, Any] = {
+        name: manifest[name] for name in ("kind", "hyperparameters", "settings", "text_columns", "unknown_share")
+    }
     about.update(arrays)
-    return Fitted(**about, text=text, inference=inference, history=history)
+    return Fitted(**about, text=text, mixture=mixture, inference=inference, history=history)

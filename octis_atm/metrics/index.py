@@ -7,6 +7,7 @@ import numpy as np
 from octis_atm import _text
 from octis_atm.counts import Counts
 from octis_atm.errors import InputError
+from octis_atm.text.given import locate
 from octis_atm.text.tokens import Tokens, Vocabulary
 
 WHOLE_DOCUMENT = 2**31 - 1
@@ -32,6 +33,18 @@ class CoherenceIndex:
 
     def __contains__(self, word: str) -> bool:
         return word in self._places and bool(self._present[self._places[word]])
+
+    def including(self, topics: Sequence[Sequence[str]]) -> "CoherenceIndex":
+        """An index that also has those of the topics' words and phrases that this corpus spells otherwise."""
+        absent = sorted({word for topic in topics for word in topic}.difference(self._places))
+        if not absent:
+            return self
+        tokens, found = locate(absent, self.tokens, self.ordered)
+        if not found:
+            return self
+        index = CoherenceIndex(tokens, self.ordered)
+        index._places = index._places | {word: index._places[token] for word, token in found.items()}
+        return index
 
     def _numbers(self, topics: Sequence[Sequence[str]], window: int) -> np.ndarray:
         if not self.ordered and window != WHOLE_DOCUMENT:

@@ -80,6 +80,7 @@ class Measure(NamedTuple):
         return [word for word in topic if self.counting != "gensim" or word in index][:topk]
 
     def can_score(self, index: CoherenceIndex, topics: Sequence[Sequence[str]]) -> bool:
+        index = index.including(topics)
         has_windows = index.ordered or self.window == WHOLE_DOCUMENT
         has_pairs = self.counting != "gensim" or all(len(self.scored_words(index, topic)) > 1 for topic in topics)
         return has_windows and has_pairs
@@ -92,6 +93,7 @@ class Measure(NamedTuple):
         gamma: float = 1,
         min_count: int = 0,
     ) -> np.ndarray:
+        index = index.including(topics)
         topics = [self.scored_words(index, topic, topk) for topic in topics]
         by_length = defaultdict(list)
         for number, topic in enumerate(topics):

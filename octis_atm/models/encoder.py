@@ -8,13 +8,13 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from octis_atm.fitted.encoder import RRELU_SLOPES
 from octis_atm.models.layers import linear
 from octis_atm.ops import sparse
 from octis_atm.ops.batch import Batch
 from octis_atm.ops.differentiable import Linear
 from octis_atm.ops.draws import Draws
 
-_RRELU_SLOPES = 1 / 8, 1 / 3
 # exp of a log-variance beyond this overflows long before it could be of use.
 _LARGEST_LOG_VARIANCE = 30.0
 _ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
@@ -63,7 +63,7 @@ def encode(
 
     def activate(values: Tensor) -> Tensor:
         if activation == "rrelu" and draws:
-            low, high = _RRELU_SLOPES
+            low, high = RRELU_SLOPES
             return torch.where(values >= 0, values, values * (low + (high - low) * draws.uniform(*values.shape)))
         return _ACTIVATIONS[activation](values)
 

@@ -10,9 +10,9 @@ import numpy as np
 from octis_atm.corpus.encoded import Corpus
 from octis_atm.errors import TrainingWarning
 from octis_atm.fitted.documents import DocumentTopics
+from octis_atm.fitted.inference import infer
 from octis_atm.fitted.model import Fitted, Learned
 from octis_atm.models.catalog import TRAINERS
-from octis_atm.models.inference import infer
 from octis_atm.settings import ModelSettings
 from octis_atm.training.loop import train
 
@@ -49,16 +49,17 @@ def _over_all_words(learned: Learned, seen: np.ndarray) -> Learned:
 
 def fit(corpus: Corpus, settings: ModelSettings, checkpoint: Path | None = None) -> Fit:
     """Train the kind of model that the settings are for, and find the topics of the corpus's documents."""
-    trainer, interrupted = train(TRAINERS[settings.KIND], corpus, settings, checkpoint)
-    learned = _over_all_words(trainer.result(), corpus.word_counts > 0)
+    learned, used, interrupted = train(TRAINERS[settings.KIND], corpus, settings, checkpoint)
+    learned = _over_all_words(learned, corpus.word_counts > 0)
     count = len(learned.topics)
     model = Fitted(
         **learned.values(),
         kind=settings.KIND,
         hyperparameters=settings.model_dump(exclude_unset=True),
-        settings=trainer.settings.model_dump(),
+        settings=used.model_dump(),
         text=corpus.text,
         text_columns=corpus.text_columns,
+        unknown_share=corpus.unknown_share,
         word_counts=corpus.word_counts,
         shares=np.full(count, 1 / count),
         topic_of_part=np.arange(count),
@@ -66,12 +67,12 @@ def fit(corpus: Corpus, settings: ModelSettings, checkpoint: Path | None = None)
     # A sample first, so that the model is whole if Ctrl-C comes now or has come already.
     stride = 1 + corpus.counts.shape[0] // _DOCUMENTS_FOR_A_QUICK_ESTIMATE
     try:
-        documents = infer(model, corpus.counts[::stride])
+        documents = infer(model, corpus.counts[::stride], None if corpus.unknown is None else corpus.unknown[::stride])
         model = replace(model, shares=documents.shares())
         if interrupted:
             raise KeyboardInterrupt
         if stride > 1:
-            documents = infer(model, corpus.counts)
+            documents = infer(model, corpus.counts, corpus.unknown)
             model = replace(model, shares=documents.shares())
     except KeyboardInterrupt:
         raise Interrupted(model) from None

@@ -84,3 +84,14 @@ class UnitDocuments:
         table = directions.words * torch.where(directions.strengths > 0, 1 / directions.strengths, 0.0)
         parts = (self.project(rows, table).cpu().numpy() for rows in self.all_rows.split(_DOCUMENTS_AT_ONCE))
         return np.concatenate([np.square(part).sum(axis=1, dtype=np.float64) for part in parts])
+
+
+def fill_missing(given: np.ndarray, found: np.ndarray, from_corpus: np.ndarray) -> np.ndarray:
+    """Give each word without a vector the one that its use in the corpus predicts, by ridge regression."""
+    features = np.column_stack([from_corpus, np.ones(len(given))]).astype(np.float64)
+    known = features[found]
+    with one_blas_thread():
+        weights = np.linalg.solve(
+            known.T @ known + np.diag([1.0] * from_corpus.shape[1] + [0.0]), known.T @ given[found]
+        )
+        return np.where(found[:, None], given, features @ weights).astype(np.float32)

@@ -10,7 +10,8 @@ import torch
 from torch import Tensor
 
 from octis_atm.corpus.encoded import Corpus
-from octis_atm.fitted.inference import Encoder
+from octis_atm.fitted.encoder import Encoder
+from octis_atm.fitted.mixture import Mixture
 from octis_atm.fitted.model import Learned
 from octis_atm.models.encoder import Posterior, encode
 from octis_atm.ops import sparse
@@ -45,7 +46,8 @@ class VariationalTrainer(Trainer):
             self.epoch_size = min(self.num_documents, steps * settings.batch_size)
         self.steps_per_epoch = math.ceil(self.epoch_size / settings.batch_size)
         super().__init__(corpus, settings.adapted(num_epochs=math.ceil(steps / self.steps_per_epoch)), device)
-        self.counts = SparseCounts.from_matrix(corpus.train, device)
+        self.counts, self.draws = SparseCounts.from_matrix(corpus.train, device), Draws(settings.seed, device)
+        self.word_counts = corpus.word_counts
         self.validates = corpus.validation is not None and corpus.validation.nnz > 0
         watched: Any = corpus.validation if self.validates else corpus.train[:_ROWS_TO_WATCH]
         self.watched = SparseCounts.from_matrix(watched, device)
@@ -210,4 +212,5 @@ class VariationalTrainer(Trainer):
         layers = {name.replace(".", "_"): arrays.pop(name) for name in list(arrays) if "." in name}
         arrays.setdefault("topic_embeddings", np.eye(self.settings.num_topics, dtype=np.float32))
         encoder = Encoder(**layers, activation=self.settings.activation, bow_norm=self.settings.bow_norm)
-        return Learned(**arrays, inference=encoder, history=to_numpy(history))
+        mixture = Mixture.of(arrays["topics"], self.word_counts, np.ones(self.settings.num_topics))
+        return Learned(**arrays, mixture=mixture, inference=encoder, history=to_numpy(history))

@@ -20,13 +20,13 @@ from octis_atm.corpus.documents import Documents
 from octis_atm.counts import Counts
 from octis_atm.errors import InputError
 from octis_atm.files import PathLike, write_text
-from octis_atm.fitted.documents import distinct
+from octis_atm.fitted.documents import NO_TOPIC
+from octis_atm.fitted.inference import topics_of
 from octis_atm.fitted.model import Fitted, Model, as_fitted
 from octis_atm.formats.reading import as_documents
 from octis_atm.metrics.coherence import index_of
 from octis_atm.metrics.index import WHOLE_DOCUMENT, CoherenceIndex
 from octis_atm.metrics.measures import GENSIM
-from octis_atm.models.inference import infer
 from octis_atm.report import plots
 
 _WORDS_SHOWN, _WORDS_SEARCHED = 10, 200
@@ -66,14 +66,13 @@ def _excerpt(text: str) -> str:
 def _describe_documents(
     fitted: Fitted, documents: Documents, topics: list[dict[str, Any]], examples: int
 ) -> dict[str, Any]:
-    counts = documents.count(fitted.text)
-    found = infer(fitted, counts)
+    found = topics_of(fitted, documents)
     if not found.lengths.any():
         raise InputError("none of the documents has a word that the model knows")
     shares, strongest = found.shares(), found.strongest()
-    chosen = found.candidates(examples) if examples else [np.array([], dtype=int)] * len(topics)
+    chosen = [found.typical(topic, examples) if examples else np.array([], dtype=int) for topic in range(len(topics))]
     texts, names = documents.texts_at(np.concatenate(chosen)), documents.names()
-    for topic, coherence, rows in zip(topics, coherence_of(fitted, documents, counts), chosen, strict=True):
+    for topic, coherence, rows in zip(topics, coherence_of(fitted, documents, found.counts), chosen, strict=True):
         number = topic["number"]
         topic.update(share=shares[number], coherence=coherence, led=int((strongest == number).sum()))
         topic["examples"] = [
@@ -84,11 +83,12 @@ def _describe_documents(
                 "label": documents.labels[row] if documents.labels else "",
                 "text": _excerpt(texts[row]),
             }
-            for row in distinct(rows, examples, lambda row: _excerpt(texts[row])[:80])
+            for row in rows
         ]
     return {
         "count": len(strongest),
         "empty": int((found.lengths == 0).sum()),
+        "no_topic": int((strongest == NO_TOPIC).sum()),
         "coherence": np.mean([t["coherence"] for t in topics]),
     }
 

@@ -37,7 +37,9 @@ def topic_shares(model: Model, count: int = 30) -> Figure:
     topics, words = _by_share(fitted)[:count][::-1], fitted.top_words(5)
     figure, (axes,) = _figure(9, 0.8 + 0.26 * len(topics))
     axes.barh(range(len(topics)), fitted.shares[topics], color=BLUE)
-    axes.set_yticks(range(len(topics)), [f"{' '.join(words[topic])}  {topic}" for topic in topics], **_VERBATIM)
+    axes.set_yticks(
+        range(len(topics)), [f"{fitted.vocabulary.joined(words[topic])}  {topic}" for topic in topics], **_VERBATIM
+    )
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     return figure
 

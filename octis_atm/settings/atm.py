@@ -5,6 +5,8 @@ from typing import Literal
 from octis_atm.settings.base import setting
 from octis_atm.settings.common import LARGEST_BATCH, MOST_STEPS, WIDEST_LAYER, ModelSettings
 
+EVERY = 2**62  # a limit that nothing reaches
+
 
 # fmt: off
 class ATMSettings(ModelSettings):
@@ -12,12 +14,30 @@ class ATMSettings(ModelSettings):
 
     preset: Literal["default", "paper"] = setting(
         "default", "Which values auto stands for: the measured recipe, or the published algorithm.")
-    num_iterations: int = setting(
-        600, "Generator steps. Auto: 300 to 600, by the number of documents.",
-        adaptive=True, paper=5000, ge=1, le=MOST_STEPS)
+    sharpness: float = setting(
+        0.5, "Higher gives narrower topics with more coherent words; lower covers the corpus more fully.",
+        search=(0.0, 1.0), ge=0, le=1)
+    runs: int = setting(
+        4, "Adversarial runs whose topics are pooled. More gives steadier topics. Auto: 4, or 1 above 500 topics.",
+        adaptive=True, paper=1, ge=1, le=64)
+    oversampling: float = setting(
+        2.0, "Topics that a run trains for each one wanted. Merging them gives topics their unequal sizes.",
+        paper=1.0, ge=1, le=10)
+    settle: bool = setting(
+        True, "Fit the trained topics to the documents and merge them, or else keep the generator's.", paper=False)
+    skip_copies: bool = setting(
+        True, "Train on one of each group of near-copies. They all count in the shares.", paper=False)
+    max_documents: int = setting(
+        60_000, "Train on a random sample of this many, if there are more. They all count in the shares.",
+        paper=EVERY, ge=2)
+    core_words: int = setting(
+        2500, "The runs use only this many words, the most widespread. Auto: more for more topics.",
+        adaptive=True, paper=EVERY, ge=2)
+
+    num_iterations: int = setting(100, "Generator steps in a run.", paper=5000, ge=1, le=MOST_STEPS)
     alpha: float = setting(
-        0.01, "Concentration of the Dirichlet prior on a fake document's topics. Auto: 0.5/K, less for titles.",
-        adaptive=True, search=(0.001, 0.05, "log"), ge=1e-8, le=1e4)
+        0.01, "Concentration of the Dirichlet prior on a fake document's topics. Auto: 0.5/topics, less for titles.",
+        adaptive=True, ge=1e-8, le=1e4)
 
     tf_power: float = setting(
         0.5, "A word weighs count^tf_power × IDF^idf_power.", adaptive=True, paper=1.0, ge=0, le=1)
@@ -33,14 +53,14 @@ class ATMSettings(ModelSettings):
 
     batch_size: int = setting(64, "Fake documents in a step.", adaptive=True, paper=512, ge=2, le=LARGEST_BATCH)
     real_batch_size: int = setting(
-        512, "Real documents in a step. Auto: more when they are short; in the paper, batch_size.",
+        512, "Real documents in a step. Auto: by K; in the paper, batch_size.",
         adaptive=True, ge=1, le=LARGEST_BATCH)
     fakes: Literal["balanced", "independent"] = setting(
         "balanced", "One fake batch an iteration, its main topics taking turns, or a new one for every step.",
         paper="independent")
     critic_steps: int = setting(2, "Critic steps for each generator step.", paper=5, ge=1, le=1000)
     gradient_penalty: float = setting(
-        0.02, "λ, the weight of the gradient penalty.", paper=10.0, search=(0.005, 0.2, "log"), ge=0, le=1e6)
+        0.02, "λ, the weight of the gradient penalty.", paper=10.0, ge=0, le=1e6)
 
     generator_size: int = setting(
         96, "S, the width of the generator and of word embeddings.", adaptive=True, paper=100, ge=1, le=WIDEST_LAYER)
@@ -53,9 +73,9 @@ class ATMSettings(ModelSettings):
         paper="random")
 
     generator_lr: float = setting(
-        5e-4, "The generator's first learning rate.", paper=1e-4, search=(2e-4, 1e-3, "log"), gt=0, le=1e6)
+        3e-3, "The generator's first learning rate.", paper=1e-4, search=(1e-3, 5e-3, "log"), gt=0, le=1e6)
     critic_lr: float = setting(
-        5e-3, "The critic's learning rate.", paper=1e-4, search=(1e-3, 8e-3, "log"), gt=0, le=1e6)
+        8e-3, "The critic's learning rate.", paper=1e-4, gt=0, le=1e6)
     lr_decay: float = setting(
         0.9, "The share of generator_lr that is gone by the last iteration.", paper=0.0, ge=0, le=1)
     beta1: float = setting(0.5, "Adam's first decay rate.", paper=0.0, ge=0, lt=1)
@@ -66,6 +86,8 @@ class ATMSettings(ModelSettings):
         adaptive=True, paper=0.0, search=(0.3, 10.0, "log"), ge=0, le=1e6)
     averaging: float = setting(
         0.15, "Topics are the generator's, averaged over about this last share of training.", paper=0.0, ge=0, le=1)
-    vote_prior: float = setting(
-        30.0, "A word in this many training documents has half a vote on a document's topics.", ge=0, le=1e6)
+
+    @property
+    def trained_topics(self) -> int:
+        return round(self.oversampling * self.num_topics)
 # fmt: on

@@ -13,6 +13,7 @@ from octis_atm.counts import fingerprint
 from octis_atm.errors import InputError
 from octis_atm.files import check_output, expanded
 from octis_atm.formats.container import read_arrays, write_arrays
+from octis_atm.settings import AUTO, ModelSettings, TextSettings
 from octis_atm.training.trainer import Trainer, to_numpy
 
 SECONDS_BETWEEN_CHECKPOINTS = 60.0
@@ -30,16 +31,32 @@ class Checkpoint:
         self.saved_at = time.monotonic()
 
     def _identity(self, trainer: Trainer) -> dict[str, object]:
-        return {"corpus": self.corpus, **trainer.settings.model_dump(exclude={"progress", "device"})}
+        # The corpus already shows all that the text settings did.
+        settings = trainer.settings.model_dump(exclude={"progress", "device", *TextSettings.model_fields})
+        return {"corpus": self.corpus, **settings}
+
+    def continued(self, settings: ModelSettings, trainer: type[Trainer]) -> ModelSettings:
+        """The settings with the seed that the checkpoint's fit drew, and in format 1 with that release's defaults."""
+        if not self.manifest:
+            return settings
+        stored, defaults = self.manifest["fit"], settings.defaults()
+        if self.manifest["format_version"] > 1:
+            return settings.adapted(seed=stored["seed"])
+        decided = {name: value for name, value in stored.items() if defaults.get(name) == AUTO}
+        return settings.adapted(**decided, **trainer.as_in_format_1())
 
     def restore(self, trainer: Trainer) -> None:
         if not self.manifest:
             return
         for name, value in self._identity(trainer).items():
-            if self.manifest["fit"].get(name) != value:
+            if self.manifest["fit"].get(name, value) != value:
                 raise InputError(f"the checkpoint {self.path} is from a fit with another {name}")
         if self.manifest.get("given", self.given) != self.given:  # format 1 did not record it
             raise InputError(f"the checkpoint {self.path} is from a fit with other embeddings")
+        if {name: tuple(t.shape) for name, t in trainer.state().items()} != {
+            n: a.shape for n, a in self.arrays.items()
+        }:
+            raise InputError(f"the checkpoint {self.path} is from a fit with other settings")
         for name, tensor in trainer.state().items():
             tensor.detach().copy_(torch.from_numpy(self.arrays.pop(name)))
         trainer.steps_taken, trainer.finished = self.manifest["steps_taken"], self.manifest["finished"]

@@ -8,12 +8,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
 
 from octis_atm.corpus.encoded import Corpus
 from octis_atm.errors import InputError
+from octis_atm.fitted.model import Learned
 from octis_atm.ops.backend import active_kernels
 from octis_atm.ops.gpu import TWINS, active_gpu_kernels, describe_gpu_path
 from octis_atm.progress import notify, progress
@@ -24,6 +26,12 @@ from octis_atm.training.sharing import sharing_cores
 from octis_atm.training.trainer import Trainer
 
 _SMALLER = "reduce the vocabulary (max_words), num_topics, the layer sizes or batch_size"
+
+
+class Training(NamedTuple):
+    learned: Learned
+    settings: ModelSettings  # with every "auto" decided
+    interrupted: bool  # by Ctrl-C
 
 
 def _check_memory(needed: int, device: torch.device) -> None:
@@ -58,8 +66,7 @@ def _deferred_interrupt() -> Iterator[threading.Event]:
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-def _run(trainer: Trainer, task: str, checkpoint: Checkpoint | None) -> bool:
-    """Returns whether Ctrl-C stopped it."""
+def _run(trainer: Trainer, task: str, checkpoint: Checkpoint | None) -> Training:
     if checkpoint:
         checkpoint.restore(trainer)
     with (
@@ -76,7 +83,8 @@ def _run(trainer: Trainer, task: str, checkpoint: Checkpoint | None) -> bool:
                 checkpoint.save_if_due(trainer)
         if checkpoint:
             checkpoint.save(trainer)
-    return interrupted.is_set()
+        learned = trainer.result()
+    return Training(learned, trainer.settings, interrupted.is_set())
 
 
 def _given(make_trainer: type[Trainer], corpus: Corpus, settings: ModelSettings) -> list[np.ndarray]:
@@ -89,19 +97,17 @@ def _given(make_trainer: type[Trainer], corpus: Corpus, settings: ModelSettings)
 
 def train(
     make_trainer: type[Trainer], corpus: Corpus, settings: ModelSettings, checkpoint_path: Path | None = None
-) -> tuple[Trainer, bool]:
-    """Returns the trainer, and whether Ctrl-C stopped it."""
+) -> Training:
     device = resolve_device(settings.device)
     if device.type == "cuda" and active_gpu_kernels() == TWINS:
         notify(f"Training on {device} with the {describe_gpu_path()}")
     seen = corpus.for_training
     _check_memory(make_trainer.memory_needed(len(seen.vocabulary), settings), device)
     checkpoint = Checkpoint(checkpoint_path, corpus, _given(make_trainer, seen, settings)) if checkpoint_path else None
-    resumed = checkpoint.manifest.get("fit", {}) if checkpoint else {}
-    settings = settings.adapted(seed=resumed.get("seed", secrets.randbits(32)))
+    settings = (checkpoint.continued(settings, make_trainer) if checkpoint else settings).adapted(
+        seed=secrets.randbits(32)
+    )
     try:
-        trainer = make_trainer(seen, settings, device)
-        interrupted = _run(trainer, f"Training {settings.KIND.upper()}", checkpoint)
+        return _run(make_trainer(seen, settings, device), f"Training {settings.KIND.upper()}", checkpoint)
     except torch.OutOfMemoryError as error:
         raise InputError(f"{device} ran out of memory; {_SMALLER}") from error
-    return trainer, interrupted

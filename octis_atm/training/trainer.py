@@ -11,7 +11,6 @@ from torch import Tensor
 from octis_atm.corpus.encoded import Corpus
 from octis_atm.errors import TrainingWarning
 from octis_atm.fitted.model import Learned
-from octis_atm.ops.draws import Draws
 
 Arrays = dict[str, np.ndarray]
 
@@ -29,12 +28,16 @@ class Trainer(ABC):
     def __init__(self, corpus: Corpus, settings: Any, device: torch.device) -> None:
         self.settings = settings  # a subclass fills in the adaptive values
         self.device = device
-        self.draws = Draws(settings.seed, device)
 
     @classmethod
     @abstractmethod
     def memory_needed(cls, num_words: int, settings: Any) -> int:
         """Roughly, in bytes."""
+
+    @classmethod
+    def as_in_format_1(cls) -> dict[str, Any]:
+        """Values of settings that a checkpoint of format 1 lacks, under which its training goes on unchanged."""
+        return {}
 
     @classmethod  # noqa: B027
     def read_files(cls, corpus: Corpus, settings: Any) -> None:

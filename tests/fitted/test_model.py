@@ -48,7 +48,7 @@ def test_bad_numberings_are_refused(model, numbers):
 
 def test_a_trained_model_cannot_be_changed(model):
     for copy in (model, pickle.loads(pickle.dumps(model))):
-        for values in (copy.components_, copy.topic_shares_, *copy.fitted.inference.arrays().values()):
+        for values in (copy.components_, copy.topic_shares_, *copy.fitted.mixture.arrays().values()):
             with pytest.raises(ValueError, match="read-only"):
                 values[0] = 0
     with pytest.raises(AttributeError):

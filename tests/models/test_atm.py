@@ -98,9 +98,8 @@ def test_an_iteration_equals_autograd(kernels, device, layers, words, topics, ge
         {"preset": "paper", "seed": 1, "num_topics": topics, "generator_size": generator, "critic_size": critic}
         | {"batch_size": fakes, "real_batch_size": reals, "critic_layers": layers, "alpha": 0.3}
     )
-    trainer = ATMTrainer(
-        Corpus.of_counts(as_counts(counts), list(map(str, range(words)))), settings, torch.device(device)
-    )
+    corpus = Corpus.of_counts(as_counts(counts), list(map(str, range(words))))
+    (trainer,) = ATMTrainer(corpus, settings, torch.device(device)).runs
     paper = PaperATM(trainer, counts)
     draws = [recording(trainer, name) for name in ("draw_theta", "draw_real", "draw_epsilon")]
     steps = [
@@ -146,18 +145,18 @@ def test_the_paper_preset_reads_the_final_generator(documents):
     trainer = ATMTrainer(Corpus.of_counts(corpus, [""] * corpus.shape[1]), settings, torch.device("cpu"))
     for trainer.steps_taken in range(170):
         trainer.step()
-    assert np.array_equal(trainer.result().topics.T, trainer.generator.topics().numpy())
+    assert np.array_equal(trainer.result().topics.T, trainer.runs[0].generator.topics().numpy())
 
 
-@pytest.mark.parametrize("options", [{"critic_layers": 2}, {"start": "random"}, {"num_iterations": 2400}], ids=str)
+@pytest.mark.parametrize("options", [{"critic_layers": 2}, {"start": "random"}, {"num_iterations": 800}], ids=str)
 def test_variants_recover_planted_topics(documents, options):
     assert len(themes_found(ATM(num_topics=4, seed=0, **options).fit(documents).top_words(8))) == 4
 
 
 def test_titles_get_their_own_recipe():
     titles, articles = (ATM(4, seed=0).fit(planted(400, length)[0]) for length in (5, 200))
-    assert titles.settings_["alpha"] == pytest.approx(0.05 / 4)
-    assert articles.settings_["alpha"] == pytest.approx(0.5 / 4)
+    assert titles.settings_["alpha"] == pytest.approx(0.05 / 8)
+    assert articles.settings_["alpha"] == pytest.approx(0.5 / 8)
     assert len(themes_found(titles.top_words(5))) == 4
 
 

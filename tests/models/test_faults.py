@@ -57,7 +57,7 @@ def test_a_checkpoint_resumes_to_the_same_result(kind, options, stop, documents,
     resumed = model.fit(documents, checkpoint="state").fitted
     monkeypatch.undo()
     whole = model.set_params(seed=resumed.settings["seed"]).fit(documents).fitted
-    np.testing.assert_equal(*((m.arrays(), m.inference.arrays(), m.history) for m in (resumed, whole)))
+    np.testing.assert_equal(*((m.arrays(), m.mixture.arrays(), m.history) for m in (resumed, whole)))
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
@@ -97,7 +97,17 @@ def test_models_saved_in_format_1_open(kind):
     expected = json.loads((SAVED / "v1-expected.json").read_text())
     model = octis_atm.load(SAVED / f"v1-{kind}.model")
     assert model.top_words(3) == expected[kind]["topics"]
-    np.testing.assert_allclose(model.transform(expected["texts"]), expected[kind]["proportions"], atol=1e-5)
+    stored = container.read_arrays(SAVED / f"v1-{kind}.model", "model")[1]
+    assert np.array_equal(model.word_embeddings_, stored["word_embeddings"])
+    assert np.array_equal(model.topic_embeddings_, stored["topic_embeddings"])
+    theta = model.transform(expected["texts"])
+    if kind == "atm":  # its word votes gave way to the mixture. Topics 0 and 3 are ants, and 1 and 2 dogs
+        assert min(theta[0, [0, 3]].sum(), theta[1, [1, 2]].sum()) > 0.85
+        np.testing.assert_allclose(theta[2], 0.25)
+    else:
+        np.testing.assert_allclose(theta, expected[kind]["proportions"], atol=1e-5)
+    model.save("again.model")
+    assert np.array_equal(octis_atm.load("again.model").transform(expected["texts"]), theta)
 
 
 @pytest.mark.parametrize("kind", QUICK)
@@ -141,7 +151,7 @@ def test_other_files_are_refused(monkeypatch):
 
 def test_a_collapsed_model_says_so(documents):
     with pytest.warns(TrainingWarning, match="collapsed"):
-        ATM(6, seed=0, num_iterations=1).fit(documents)
+        ATM(6, seed=0, num_iterations=1, settle=False, runs=1, oversampling=1).fit(documents)
 
 
 def test_atm_divergence_keeps_a_sound_state(documents):

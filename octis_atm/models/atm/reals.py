@@ -1,5 +1,7 @@
 """Real documents: their word weights, and which of them are drawn."""
 
+from functools import cached_property
+
 import numpy as np
 import torch
 
@@ -33,10 +35,18 @@ class RealDocuments:
                 chances *= (self.unit.leverages(self.unit.directions(rank, rng)) + 1e-12) ** settings.focus
         self.chances = chances / chances.sum()
         self.bounds = torch.from_numpy(np.cumsum(self.chances)).to(device)
+        self._directions: torch.Tensor | None = None
 
     def batch(self, rows: torch.Tensor) -> Batch:
         return self.counts.batch(rows, self.word_weights, True)
 
+    def directions(self, rank: int, rng: np.random.Generator) -> torch.Tensor:
+        """Those in which drawn documents differ most, (V, rank). Runs share them."""
+        if self._directions is None:
+            self._directions = self.unit.directions(rank, rng, self.chances).words
+        return self._directions
+
+    @cached_property
     def mean(self) -> torch.Tensor:
         """The expected real document, (V,)."""
         return word_totals(self.batch(self.unit.all_rows), self.word_weights.new_tensor(self.chances)[:, None])[:, 0]

@@ -8,15 +8,28 @@ from octis_atm.settings import ATMSettings
 
 # Distinct words in a title, and in the shortest text that counts as an article.
 _TITLE, _ARTICLE = 8, 30
-_WORDS_IN_A_REAL_BATCH = 60_000
-_SMALL_CORPUS, _LARGE_CORPUS = 3_000, 15_000
+_MANY_TOPICS = 500  # pooling is quadratic in them
 _SCARCE, _AMPLE = 30, 70  # documents for each topic
 
 
-def adapt(settings: ATMSettings, counts: Counts) -> ATMSettings:
-    topics = settings.num_topics
+def adapt_networks(settings: ATMSettings) -> ATMSettings:
+    """What follows from K alone."""
+    trained = settings.trained_topics
     if settings.preset == "paper":
-        return settings.adapted(alpha=0.5 / topics, real_batch_size=settings.batch_size, focus=0.0)
+        return settings.adapted(alpha=0.5 / trained, real_batch_size=settings.batch_size, focus=0.0)
+    return settings.adapted(
+        runs=4 if settings.num_topics <= _MANY_TOPICS else 1,
+        core_words=int(np.clip(70 * settings.num_topics, 2500, 10_000)),
+        batch_size=whole_vectors(trained, least=64),
+        real_batch_size=int(np.clip(6 * trained, 384, 2048)),
+        generator_size=whole_vectors(0.75 * trained, least=48),
+        critic_size=whole_vectors(trained, least=64),
+    )
+
+
+def adapt(settings: ATMSettings, counts: Counts) -> ATMSettings:
+    """What follows from the documents too."""
+    topics = settings.num_topics
     size, length = counts.shape[0], counts.nnz / counts.shape[0]
 
     def by_length(for_titles: float, for_articles: float) -> float:
@@ -27,15 +40,10 @@ def adapt(settings: ATMSettings, counts: Counts) -> ATMSettings:
         return float(np.interp(size / topics, [_SCARCE, _AMPLE], [if_scarce, if_ample]))
 
     return settings.adapted(
-        num_iterations=int(np.interp(size, [_SMALL_CORPUS, _LARGE_CORPUS], [300, 600])),
-        alpha=by_length(0.05, 0.5) / topics,
+        alpha=by_length(0.05, 0.5) / settings.trained_topics,
         tf_power=by_evidence(1.0, 0.5),
         idf_power=by_evidence(1.0, by_length(1.85, 1.5)),
         focus=by_evidence(0.5, by_length(0.25, 0.7)),
         # Without it the critic learns a small corpus by heart, and topics become single documents.
         critic_decay=by_evidence(1.5, min(5.0, by_length(20_000, 8_000) / size)),
-        batch_size=whole_vectors(topics, least=64),
-        real_batch_size=int(np.clip(min(size, _WORDS_IN_A_REAL_BATCH / length), 512, 2048)),
-        generator_size=whole_vectors(1.5 * topics, least=96),
-        critic_size=whole_vectors(1.5 * topics, least=128),
     )

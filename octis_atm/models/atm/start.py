@@ -18,8 +18,8 @@ _CODE_SPREAD, _CODE_OFFSET = 0.5, 0.75
 def spectral_start(generator: Generator, critic: Critic, reals: RealDocuments, rng: np.random.Generator) -> None:
     g, d = generator.parameters, critic.parameters
     num_topics, size = g["topics.weight"].shape
-    mean = reals.mean()
-    directions = reals.unit.directions(int(np.clip(num_topics, 8, 256)), rng, reals.chances).words
+    mean = reals.mean
+    directions = reals.directions(int(np.clip(num_topics, 8, 256)), rng)
 
     def mixtures(count: int) -> Tensor:
         return dense.product(directions, normal(rng, directions.shape[1], count).to(mean.device))

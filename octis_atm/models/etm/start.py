@@ -7,7 +7,7 @@ from torch.nn.functional import normalize
 
 from octis_atm.corpus.encoded import Corpus
 from octis_atm.models.layers import normal, uniform
-from octis_atm.models.spectral import UnitDocuments, one_blas_thread, whitening
+from octis_atm.models.spectral import UnitDocuments, whitening
 from octis_atm.ops import dense
 from octis_atm.ops.batch import SparseCounts
 from octis_atm.ops.sparse import word_totals
@@ -99,14 +99,3 @@ def fit_topic_embeddings(embeddings: Tensor, topics: Tensor) -> Tensor:
         adam.rate_factor.fill_(1 - step / _FITTING_STEPS)
         adam.step({"codes": dense.product(fitted.T, white) - target})
     return dense.product(codes, transform.T)
-
-
-def fill_missing(given: np.ndarray, found: np.ndarray, from_corpus: np.ndarray) -> np.ndarray:
-    """Give each word without a vector the one that its use in the corpus predicts, by ridge regression."""
-    features = np.column_stack([from_corpus, np.ones(len(given))]).astype(np.float64)
-    known = features[found]
-    with one_blas_thread():
-        weights = np.linalg.solve(
-            known.T @ known + np.diag([1.0] * from_corpus.shape[1] + [0.0]), known.T @ given[found]
-        )
-        return np.where(found[:, None], given, features @ weights).astype(np.float32)

@@ -10,8 +10,9 @@ from octis_atm.corpus.encoded import Corpus
 from octis_atm.fitted.model import Learned
 from octis_atm.models.encoder import encoder_parameters
 from octis_atm.models.etm.given import given_embeddings
-from octis_atm.models.etm.start import CorpusStart, fill_missing, fit_topic_embeddings
+from octis_atm.models.etm.start import CorpusStart, fit_topic_embeddings
 from octis_atm.models.layers import uniform, whole_vectors
+from octis_atm.models.spectral import fill_missing
 from octis_atm.models.variational import VariationalTrainer
 from octis_atm.ops.batch import Batch
 from octis_atm.ops.differentiable import Gram, MixtureLikelihood, WordSoftmax

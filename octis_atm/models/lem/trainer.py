@@ -8,7 +8,8 @@ from scipy.special import gammaln
 from torch import Tensor
 
 from octis_atm.corpus.encoded import Corpus
-from octis_atm.fitted.inference import EventMixture
+from octis_atm.fitted.events import EventMixture
+from octis_atm.fitted.mixture import Mixture
 from octis_atm.fitted.model import Learned
 from octis_atm.settings import LEMSettings
 from octis_atm.text.word_sets import word_set
@@ -86,6 +87,7 @@ class LEMTrainer(Trainer):
             topics=topics,
             word_embeddings=(logs - logs.mean(axis=1, keepdims=True)).astype(np.float32),
             topic_embeddings=np.eye(len(self.sizes), dtype=np.float32),
+            mixture=Mixture.of(topics, self.word_counts.sum(axis=1) + 1e-3, self.set_counts.sum(axis=0)),
             inference=EventMixture(words=topics, sizes=(self.sizes + self.settings.event_prior).astype(np.float32)),
             history={"log_likelihood": self.likelihood[: self.steps_taken // self.steps_per_sweep]},
         )

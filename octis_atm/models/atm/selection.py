@@ -1,0 +1,31 @@
+"""The documents and words that ATM learns from."""
+
+import numpy as np
+
+from octis_atm.corpus.copies import originals
+from octis_atm.counts import Counts, document_frequencies, without_empty_rows
+from octis_atm.fitted.ranking import largest
+from octis_atm.settings import ATMSettings
+
+_FEWEST_ORIGINALS_FOR_A_TOPIC = 2
+
+
+def documents_to_learn_from(counts: Counts, settings: ATMSettings) -> Counts:
+    """A sample of a huge corpus, without near-copies."""
+    if counts.shape[0] > settings.max_documents:
+        chosen = np.random.default_rng([settings.seed, 2]).choice(
+            counts.shape[0], settings.max_documents, replace=False
+        )
+        counts = counts[np.sort(chosen)]
+    if settings.skip_copies:
+        rows = originals(counts)
+        if _FEWEST_ORIGINALS_FOR_A_TOPIC * settings.num_topics <= len(rows) < counts.shape[0]:
+            counts = counts[rows]
+    return counts
+
+
+def core_words(counts: Counts, settings: ATMSettings) -> tuple[np.ndarray, Counts]:
+    """The columns of the most widespread words, and the documents that have any of them."""
+    holders = document_frequencies(counts)
+    columns = np.sort(largest(holders, min(settings.core_words, int(np.count_nonzero(holders)))))
+    return columns, counts if len(columns) == counts.shape[1] else without_empty_rows(counts[:, columns])

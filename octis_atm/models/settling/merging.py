@@ -1,0 +1,54 @@
+"""Merging topics that are one theme. Training gives topics one size, so this is what makes them unequal."""
+
+import numpy as np
+
+from octis_atm.models.settling.em import Topics
+
+_BY_SIZE = 0.3  # higher merges small topics sooner, and loses small themes
+_BY_SUPPORT = 0.3  # a topic that few runs found is more likely chance, and goes sooner
+
+
+def alike_groups(topics: Topics, count: int) -> np.ndarray:
+    """Each topic's group. Each merge joins the pair that is most alike, in words and documents, for its size."""
+    words, sizes = topics.words.T.copy(), topics.sizes + 1e-9
+    proportions = topics.tokens / (topics.tokens.sum(axis=1, keepdims=True) + 1e-9)
+    roots, together = np.sqrt(words), (proportions.T @ proportions).astype(np.float64)
+    groups, support = np.arange(len(sizes)), topics.support.copy()
+
+    def costs(topic: int, overlaps: np.ndarray) -> np.ndarray:
+        shared_documents = together[topic] / np.sqrt(together[topic, topic] * together.diagonal() + 1e-30)
+        size = sizes[topic] * sizes / (sizes[topic] + sizes)
+        cost = (
+            (1 - overlaps)
+            * (1 - shared_documents) ** 2
+            * size**_BY_SIZE
+            * np.minimum(support[topic], support) ** _BY_SUPPORT
+        )
+        return np.where((groups == np.arange(len(groups))) & (groups != topic), cost, np.inf)
+
+    cost = np.stack([costs(topic, overlaps) for topic, overlaps in enumerate(roots @ roots.T)])
+    for _ in range(len(sizes) - count):
+        kept, gone = divmod(int(cost.argmin()), len(cost))
+        words[kept] = np.average(words[[kept, gone]], 0, sizes[[kept, gone]])
+        roots[kept], sizes[kept], groups[groups == gone] = np.sqrt(words[kept]), sizes[kept] + sizes[gone], kept
+        support[kept] = support[[kept, gone]].max()
+        together[kept] += together[gone]
+        together[:, kept] += together[:, gone]
+        cost[gone] = cost[:, gone] = np.inf
+        cost[kept] = cost[:, kept] = costs(kept, roots @ roots[kept])
+    return np.unique(groups, return_inverse=True)[1]
+
+
+def merged(topics: Topics, count: int) -> Topics:
+    members = np.equal.outer(alike_groups(topics, count), np.arange(count)).astype(np.float32)
+
+    def mean(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        weighted = members * weights[:, None]
+        return values @ (weighted / weighted.sum(axis=0)).astype(values.dtype)
+
+    # The anchor is mostly the main part's, whose words belong together.
+    sizes = topics.sizes + 1e-6
+    leading = sizes**2 * topics.support
+    return Topics(
+        mean(topics.words, sizes), mean(topics.anchors, leading), mean(topics.support, leading), topics.tokens @ members
+    )

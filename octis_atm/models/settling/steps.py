@@ -1,0 +1,95 @@
+"""The whole way from the runs' topics to the model's. docs/models.md explains each step."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from octis_atm.counts import Counts, document_frequencies
+from octis_atm.fitted.mixture import Mixture
+from octis_atm.models.settling.em import Settler, Topics, distributions
+from octis_atm.models.settling.merging import merged
+from octis_atm.models.settling.pooling import pool
+
+_FIRST_ROUNDS, _ROUNDS_BETWEEN_MERGES, _LAST_ROUNDS = 4, 2, 10
+_MERGING_STAGES = 3
+_HOLDERS_FOR_HALF_THE_WEIGHT = 20
+_ENTRIES_TO_JUDGE_STEADINESS = 120_000
+
+
+class Found(NamedTuple):
+    """What the runs of training found, on some of the words."""
+
+    runs: list[np.ndarray]  # each (len(columns), topics)
+    columns: np.ndarray
+    word_weights: np.ndarray  # what training multiplied those words' counts by
+
+    def anchors(self, num_words: int, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """The pooled topics as plain frequencies of all the words, and their support."""
+        topics, support = pool(self.runs, count)
+        anchors = np.zeros((num_words, len(support)), np.float32)
+        anchors[self.columns] = distributions(
+            topics / np.where(self.word_weights > 0, self.word_weights, np.inf)[:, None]
+        )
+        return anchors, support
+
+
+class Settled(NamedTuple):
+    word_weights: np.ndarray  # (K, V): the topic-word matrix
+    mixture: Mixture
+    steadiness: np.ndarray | None
+
+
+def _by_sharpness(sharpness: float, fullest: float, usual: float, sharpest: float) -> float:
+    return float(np.interp(sharpness, [0, 0.5, 1], [fullest, usual, sharpest]))
+
+
+def _settled(found: Found, settler: Settler, count: int, sharpness: float) -> Topics:
+    trained = found.runs[0].shape[1]
+    parts = round(_by_sharpness(sharpness, trained, trained, count))
+    topics = settler.settle(settler.start(*found.anchors(len(settler.frequencies), parts)), _FIRST_ROUNDS)
+    for size in np.geomspace(parts, count, _MERGING_STAGES + 1)[1:-1].round().astype(int):
+        topics = settler.settle(merged(topics, size), _ROUNDS_BETWEEN_MERGES)
+    return settler.settle(merged(topics, count), _LAST_ROUNDS)
+
+
+def _word_weights(topics: Topics, settler: Settler, sharpness: float) -> np.ndarray:
+    """A word weighs more the more the topic uses it, the more it sets the topic apart, and the more training chose it."""
+    frequencies, holders = settler.frequencies[:, None], document_frequencies(settler.counts)[:, None]
+    apart = np.log(topics.words / frequencies).clip(1e-4) ** _by_sharpness(sharpness, 1, 0.5, 0.5)
+    chosen = (1 + topics.anchors / frequencies) ** _by_sharpness(sharpness, 0, 1, 1.5)
+    # A word of few documents is more likely chance.
+    weights = topics.words * apart * chosen * (holders + 0.1) / (holders + _HOLDERS_FOR_HALF_THE_WEIGHT)
+    return np.ascontiguousarray(distributions(weights).T, np.float32)
+
+
+def _steadiness(found: Found, settler: Settler, topics: Topics, sharpness: float) -> np.ndarray:
+    """How much of each topic's text a model from half of the runs also gives to one topic, and to little else."""
+    rows = slice(None, None, 1 + settler.counts.nnz // _ENTRIES_TO_JUDGE_STEADINESS)
+    ours, half = topics.tokens[rows], len(found.runs) // 2
+    overlaps = []
+    for runs in (found.runs[:half], found.runs[half:]):
+        theirs = _settled(found._replace(runs=runs), settler.on_rows(rows), ours.shape[1], sharpness).tokens
+        lengths = ours.sum(axis=1, keepdims=True) + 1e-9
+        candidates = theirs[
+            :, ((ours / lengths).T @ theirs / np.sqrt((theirs**2 / lengths).sum(axis=0) + 1e-9)).argmax(axis=1)
+        ]
+        overlaps.append(2 * np.minimum(ours, candidates).sum(axis=0) / ((ours + candidates).sum(axis=0) + 1e-9))
+    return np.array(overlaps, np.float64).mean(axis=0)
+
+
+def settle(found: Found, counts: Counts, count: int, sharpness: float) -> Settled:
+    """`count` topics that cover the documents, the largest first."""
+    settler = Settler.of(counts, _by_sharpness(sharpness, 0.0, 0.1, 1.0))
+    topics = _settled(found, settler, count, sharpness)
+    topics = topics.reordered(np.argsort(-topics.sizes, kind="stable"))
+    steadiness = _steadiness(found, settler, topics, sharpness) if len(found.runs) > 1 else None
+    return Settled(_word_weights(topics, settler, sharpness), settler.final_mixture(topics), steadiness)
+
+
+def explain(found: Found, counts: Counts, count: int) -> Settled:
+    """The topics as training found them, with a mixture that stays near them."""
+    settler = Settler.of(counts, pull=1.0)
+    topics = settler.settle(settler.start(*found.anchors(counts.shape[1], count)), _FIRST_ROUNDS)
+    word_weights = np.zeros((count, counts.shape[1]), np.float32)
+    word_weights[:, found.columns] = pool(found.runs, count)[0].T
+    return Settled(word_weights, settler.final_mixture(topics), None)
