@@ -16,10 +16,24 @@ class ATM(TopicModel):
         Number of topics.
     preset : default='default'
         Which values auto stands for: the measured recipe, or the published algorithm.
+    sharpness : default=0.5
+        Higher gives narrower topics with more coherent words; lower covers the corpus more fully.
+    runs : default='auto'
+        Adversarial runs whose topics are pooled. More gives steadier topics. Auto: 4, or 1 above 500 topics.
+    oversampling : default='auto'
+        Topics that a run trains for each one wanted. Merging them gives topics their unequal sizes.
+    settle : default='auto'
+        Fit the trained topics to the documents and merge them, or else keep the generator's.
+    skip_copies : default='auto'
+        Train on one of each group of near-copies. They all count in the shares.
+    max_documents : default='auto'
+        Train on a random sample of this many, if there are more. They all count in the shares.
+    core_words : default='auto'
+        The runs use only this many words, the most widespread. Auto: more for more topics.
     num_iterations : default='auto'
-        Generator steps. Auto: 300 to 600, by the number of documents.
+        Generator steps in a run.
     alpha : default='auto'
-        Concentration of the Dirichlet prior on a fake document's topics. Auto: 0.5/K, less for titles.
+        Concentration of the Dirichlet prior on a fake document's topics. Auto: 0.5/topics, less for titles.
     tf_power : default='auto'
         A word weighs count^tf_power × IDF^idf_power.
     idf_power : default='auto'
@@ -31,7 +45,7 @@ class ATM(TopicModel):
     batch_size : default='auto'
         Fake documents in a step.
     real_batch_size : default='auto'
-        Real documents in a step. Auto: more when they are short; in the paper, batch_size.
+        Real documents in a step. Auto: by K; in the paper, batch_size.
     fakes : default='auto'
         One fake batch an iteration, its main topics taking turns, or a new one for every step.
     critic_steps : default='auto'
@@ -64,8 +78,6 @@ class ATM(TopicModel):
         Decoupled weight decay on the critic's first layer. Auto: by the number of documents.
     averaging : default='auto'
         Topics are the generator's, averaged over about this last share of training.
-    vote_prior : default=30.0
-        A word in this many training documents has half a vote on a document's topics.
     seed : default='auto'
         The same seed gives the same model. Auto: a new one.
     device : default='auto'
@@ -103,6 +115,13 @@ class ATM(TopicModel):
         num_topics: int = 10,
         *,
         preset: Literal["default", "paper"] = "default",
+        sharpness: float = 0.5,
+        runs: int | Literal["auto"] = "auto",
+        oversampling: float | Literal["auto"] = "auto",
+        settle: bool | Literal["auto"] = "auto",
+        skip_copies: bool | Literal["auto"] = "auto",
+        max_documents: int | Literal["auto"] = "auto",
+        core_words: int | Literal["auto"] = "auto",
         num_iterations: int | Literal["auto"] = "auto",
         alpha: float | Literal["auto"] = "auto",
         tf_power: float | Literal["auto"] = "auto",
@@ -127,7 +146,6 @@ class ATM(TopicModel):
         generator_epsilon: float | Literal["auto"] = "auto",
         critic_decay: float | Literal["auto"] = "auto",
         averaging: float | Literal["auto"] = "auto",
-        vote_prior: float = 30.0,
         seed: int | Literal["auto"] = "auto",
         device: str = "auto",
         progress: bool = True,
