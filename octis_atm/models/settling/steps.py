@@ -53,7 +53,7 @@ def _settled(found: Found, settler: Settler, count: int, sharpness: float) -> To
 
 
 def _word_weights(topics: Topics, settler: Settler, sharpness: float) -> np.ndarray:
-    """A word weighs more the more the topic uses it, the more it sets the topic apart, and the more training chose it."""
+    """A word weighs more if the topic uses it often, if it sets the topic apart, and if training chose it."""
     frequencies, holders = settler.frequencies[:, None], document_frequencies(settler.counts)[:, None]
     apart = np.log(topics.words / frequencies).clip(1e-4) ** _by_sharpness(sharpness, 1, 0.5, 0.5)
     chosen = (1 + topics.anchors / frequencies) ** _by_sharpness(sharpness, 0, 1, 1.5)
