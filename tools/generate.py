@@ -12,6 +12,7 @@ import octis_atm
 from octis_atm.estimators import models
 from octis_atm.estimators.catalog import CLASSES
 from octis_atm.estimators.octis import TopicModel
+from octis_atm.experiments.comparison.results import Comparison
 from octis_atm.report import plots
 from octis_atm.settings import ATMSettings, ETMSettings, LEMSettings, ModelSettings, VariationalSettings
 
@@ -129,6 +130,7 @@ def api_page() -> str:
             *named(octis_atm.Documents, "ids", "labels", "titles"),
         ],
         "Events": [*named(octis_atm, "EventExtractor"), *_members(octis_atm.EventExtractor)],
+        "Comparisons": [*named(octis_atm, "compare"), _entry("Comparison", Comparison), *_members(Comparison)],
         "`octis_atm.metrics`": named(octis_atm.metrics, *octis_atm.metrics.__all__),
         "`octis_atm.report.plots`": named(plots, *drawn),
         "`octis_atm.ops`": named(octis_atm.ops, *octis_atm.ops.__all__),
