@@ -1,6 +1,8 @@
 // UTF-8 text as a sequence of kinds of character. Python says which kind each character is.
 #pragma once
 
+#include <bit>
+#include <cstring>
 #include <string_view>
 
 #include "arrays.h"
@@ -43,6 +45,7 @@ class Characters {
 
   size_t end_of_word(size_t end, Character kind) {
     for (size_t at = end;; end = at) {
+      if (kind == Character::kLetter) at = end = end_of_ascii_letters(at);
       const Character next = read(at);
       if (next == kind || next == Character::kMark) continue;
       if (next != Character::kJoiner || read(at) != kind) return end;
@@ -63,6 +66,18 @@ class Characters {
  private:
   py::function classify_;
   std::vector<Character> kinds_ = std::vector<Character>(0x110000, Character::kUnknown);
+
+  // Past small ASCII letters, eight at a time. Stopping after each would mostly be a wrong guess by the processor.
+  size_t end_of_ascii_letters(size_t at) const {
+    constexpr uint64_t kEach = 0x0101010101010101;
+    for (uint64_t bytes; std::endian::native == std::endian::little && at + 8 <= text.size(); at += 8) {
+      std::memcpy(&bytes, text.data() + at, 8);
+      // A byte's top bit is set in the first sum if it is at least 'a', and in the second if it is beyond 'z'.
+      const uint64_t others = (bytes | ~(bytes + (0x80 - 'a') * kEach) | (bytes + (0x7F - 'z') * kEach)) & 0x80 * kEach;
+      if (others) return at + std::countr_zero(others) / 8;
+    }
+    return at;
+  }
 
   [[gnu::noinline]] void learn(uint32_t code) { kinds_[code] = classify_(code).cast<Character>(); }
 };

@@ -36,6 +36,7 @@ class ProseSplitter : Characters {
       }
       if (has_words && gap != Character::kSeparator) stream.add(gap == Character::kStop ? "." : ",");
       stream.add(text.substr(start, end - start));
+      at += byte(at) == ' ';  // the usual gap, without a turn of the loop
       gap = Character::kSeparator;
       has_words = true;
     }

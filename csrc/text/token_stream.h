@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstring>
 #include <string>
 #include <string_view>
 
@@ -20,12 +21,7 @@ class TokenStream {
       if (slot.hash != hash || slot.head != head) continue;
       if (word.size() <= kHeadLength || spelling(slot.id) == word) return ids_.push_back(slot.id);
     }
-    if (num_words() == INT32_MAX) throw std::length_error("the text has 2^31 distinct words or more");
-    slots_[at] = {head, hash, static_cast<int32_t>(num_words())};
-    ids_.push_back(slots_[at].id);
-    letters_ += word;
-    word_ends_.push_back(letters_.size());
-    if (2 * num_words() > slots_.size()) grow();
+    add_new(word, {head, hash, static_cast<int32_t>(num_words())}, at);
   }
 
   void end_document() {
@@ -43,7 +39,7 @@ class TokenStream {
   }
 
  private:
-  static constexpr size_t kHeadLength = 7;
+  static constexpr size_t kHeadLength = 8;
 
   struct Slot {
     uint64_t head = 0;
@@ -57,22 +53,35 @@ class TokenStream {
   std::vector<int32_t> ids_;
   std::vector<int64_t> offsets_{0};
 
-  // A word's length and first bytes. Most words fit, and are recognised without a look at `letters_`.
+  // All the bytes of a short word, which is then recognised without a look at `letters_`.
   static uint64_t head_of(std::string_view word) {
-    uint64_t head = std::min(word.size(), kHeadLength + 1);
-    for (char byte : word.substr(0, kHeadLength)) head = head << 8 | static_cast<uint8_t>(byte);
-    return head;
+    const size_t size = std::min(word.size(), kHeadLength);
+    if (size < 4) return size ? uint8_t(word[0]) << 16 | uint8_t(word[size / 2]) << 8 | uint8_t(word[size - 1]) : 0;
+    uint32_t first, last;
+    std::memcpy(&first, word.data(), 4);
+    std::memcpy(&last, word.data() + size - 4, 4);
+    return uint64_t{first} << 32 | last;
   }
 
+  // Words with the same head and different lengths never share a hash, unless both are long.
   static uint32_t hash_of(std::string_view word, uint64_t head) {
-    if (word.size() > kHeadLength) return std::hash<std::string_view>{}(word);
-    return (head ^ head >> 29) * 0x9E3779B97F4A7C15 >> 32;
+    if (word.size() > kHeadLength) return std::hash<std::string_view>{}(word) | 1u << 31;
+    return ((head ^ head >> 29) * 0x9E3779B97F4A7C15 >> 34) + word.size();
   }
 
   size_t num_words() const { return word_ends_.size() - 1; }
 
   std::string_view spelling(size_t id) const {
     return {letters_.data() + word_ends_[id], word_ends_[id + 1] - word_ends_[id]};
+  }
+
+  [[gnu::noinline]] void add_new(std::string_view word, Slot slot, size_t at) {
+    if (num_words() == INT32_MAX) throw std::length_error("the text has 2^31 distinct words or more");
+    slots_[at] = slot;
+    ids_.push_back(slot.id);
+    letters_ += word;
+    word_ends_.push_back(letters_.size());
+    if (2 * num_words() > slots_.size()) grow();
   }
 
   void grow() {

@@ -51,7 +51,7 @@ class Forms:
     spellings: list[str]  # each form's commonest
     totals: np.ndarray
     is_word: np.ndarray
-    is_name: np.ndarray  # whether it has a capital even within a sentence
+    is_name: np.ndarray  # whether it nearly always has a capital, even within a sentence
     of_spelling: np.ndarray  # the form of each of the corpus's spellings
     sample: Tokens  # in spellings
 
@@ -70,8 +70,10 @@ class Forms:
         votes = seen - unclear + (is_title | is_lower) * np.bincount(form, unclear)[form]
         best = best_of_each(form, votes + totals / (1 + totals.sum()), spellings)
         commonest = [spellings[number] for number in best.tolist()]
-        is_name = (~is_lower & (seen > np.bincount(sample.ids[is_first], minlength=len(spellings))))[best]
-        return cls(keys, commonest, np.bincount(form, totals), are_words(keys), is_name, form, sample)
+        form_totals = np.bincount(form, totals)
+        is_within_a_sentence = seen > np.bincount(sample.ids[is_first], minlength=len(spellings))
+        is_name = is_within_a_sentence[best] & (np.bincount(form, totals * is_lower) < 0.05 * form_totals)
+        return cls(keys, commonest, form_totals, are_words(keys), is_name, form, sample)
 
     def commonest_first(self, wanted: np.ndarray) -> np.ndarray:
         """The numbers of the wanted forms."""

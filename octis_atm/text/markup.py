@@ -33,7 +33,7 @@ _RULES = {
     ":": [
         (".. ", rf"^(?P<indent>[ \t]*)\.\. (?:\|[^|\n]+\| )?(?:{_NOT_PROSE})::.*{_INDENTED_LINES}", "|"),
         (".. ", r"^[ \t]*\.\. (?:[\w:-]+::|_[^:\n]+:.*)", "|"),  # the name of any other directive, or a label
-        (":", r"^[ \t]*:[a-z-]+:(?: \S*)?\r?$", ""),  # a directive's option
+        (" :", r"^[ \t]*:[a-z-]+:(?: \S*)?\r?$", ""),  # a directive's option
         ("::", rf"^(?P<indent>[ \t]*)(\S.*)::\r?\n[ \t\r]*${_INDENTED_LINES}", r"\2|"),  # a literal block
     ],
 }
@@ -48,10 +48,9 @@ def without_markup(text: str) -> str:
 
 def prose_of(text: str) -> str:
     """Without any kind of markup, or the code and file names in it."""
-    if not ("<" in text or "`" in text or "]" in text or ":" in text or "&" in text):
-        return text
-    for character, rules in _RULES.items():
-        for sign, pattern, replacement in rules if character in text else ():
-            if sign in text:
-                text = re.sub(pattern, replacement, text, flags=re.MULTILINE)
-    return without_markup(text)
+    if "`" in text or "]" in text or ":" in text or ("<" in text and ("!" in text or "/" in text)):
+        for character, rules in _RULES.items():
+            for sign, pattern, replacement in rules if character in text else ():
+                if sign in text:
+                    text = re.sub(pattern, replacement, text, flags=re.MULTILINE)
+    return without_markup(text) if "<" in text or "&" in text else text
