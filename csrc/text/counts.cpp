@@ -61,16 +61,32 @@ py::tuple counts(const Recoder& recoder, Array<int32_t> ids, Array<int64_t> offs
 
 // For each column, its tokens and the documents that hold it.
 py::tuple frequencies(const Recoder& recoder, Array<int32_t> ids, Array<int64_t> offsets) {
-  std::vector<int64_t> totals(recoder.width()), holders(recoder.width()), last_holder(recoder.width(), -1);
+  struct Tally {
+    int64_t total = 0, holders = 0, last_holder = -1;
+  };
+  std::vector<Tally> tallies(recoder.width());
   int64_t document = 0;
   recoder.for_each_document(ids, offsets, [&](std::span<const int32_t> columns) {
+    const int64_t current = document++;
     for (int32_t column : columns) {
-      ++totals[column];
-      holders[column] += std::exchange(last_holder[column], document) != document;
+      Tally& tally = tallies[column];
+      ++tally.total;
+      tally.holders += std::exchange(tally.last_holder, current) != current;
     }
-    ++document;
   });
+  std::vector<int64_t> totals, holders;
+  for (const Tally& tally : tallies) {
+    totals.push_back(tally.total);
+    holders.push_back(tally.holders);
+  }
   return py::make_tuple(to_array(std::move(totals)), to_array(std::move(holders)));
+}
+
+Array<int64_t> word_totals(Array<int32_t> ids, Array<int64_t> offsets, int32_t num_words) {
+  check_tokens(ids, offsets, num_words);
+  std::vector<int64_t> totals(num_words);
+  for (int32_t id : std::span(ids.data(), ids.size())) ++totals[id];
+  return to_array(std::move(totals));
 }
 
 // (ids, offsets)
@@ -88,6 +104,7 @@ py::tuple tokens(const Recoder& recoder, Array<int32_t> ids, Array<int64_t> offs
 }  // namespace
 
 void bind_counts(py::module_& module) {
+  module.def("word_totals", word_totals);
   py::class_<Recoder>(module, "Recoder")
       .def(py::init<Array<int32_t>, int32_t, const std::vector<PhraseRow>&, bool>(), py::arg("numbers"),
            py::arg("width"), py::arg("phrases") = std::vector<PhraseRow>(), py::arg("overlapping") = false)

@@ -57,9 +57,10 @@ class Recoder {
         words.swap(joined);
       }
       size_t kept = 0;
+      const uint32_t width = width_;
       for (int32_t word : words) {
         words[kept] = word;
-        kept += (0 <= word) & (word < width_);
+        kept += static_cast<uint32_t>(word) < width;
       }
       visit(std::span<const int32_t>(words.data(), kept));
       if (PyErr_CheckSignals() != 0) throw py::error_already_set();

@@ -4,7 +4,6 @@ import functools
 import re
 import unicodedata
 from collections.abc import Callable, Collection
-from itertools import filterfalse
 
 import numpy as np
 
@@ -14,8 +13,8 @@ _JOINERS = "-_"
 _ZERO_WIDTH_JOINERS = "\u200c\u200d"
 _UNSPACED_SCRIPTS = ("CJK ", "IDEOGRAPHIC ", "THAI ", "LAO ", "KHMER ", "MYANMAR ")
 _KANA = ("HIRAGANA", "KATAKANA", "HALFWIDTH KATAKANA")
-# From 2 to 50 characters with a letter among them, or one Chinese or Korean character.
-_WORD = re.compile(r"(?![\u1100-\u11ff])(?=[\W\d_]{0,49}[^\W\d_])(?:.{2,50}|[\u3400-\U0003ffff])")
+_LONGEST_WORD = 50
+_LETTER = re.compile(r"[^\W\d_]")
 
 # Normalising sorts each run of combining marks in quadratic time, so long runs are divided, as Unicode's
 # "stream-safe" format prescribes.
@@ -70,11 +69,10 @@ def tidy(text: str) -> str:
 
 def _beyond_ascii(change: Callable[[str], str], words: list[str]) -> list[str]:
     """Change the words that are not ASCII, all in one call, which is many times faster."""
-    others = list(filterfalse(str.isascii, words))
-    if not others:
-        return words
-    changed = iter(change("\n".join(others)).split("\n"))
-    return [word if word.isascii() else next(changed) for word in words]
+    places, words = np.flatnonzero(~holds(str.isascii, words)).tolist(), words.copy()
+    for place, word in zip(places, change("\n".join(words[place] for place in places)).split("\n"), strict=False):
+        words[place] = word
+    return words
 
 
 def bare(spellings: list[str]) -> list[str]:
@@ -88,26 +86,43 @@ def _without_clitics(spelling: str) -> str:
 
 def keys_of(bare_spellings: list[str]) -> list[str]:
     """What all the spellings of one form of a word share."""
-    keys = [spelling if spelling in ACRONYMS else spelling.lower().rstrip(".") for spelling in bare_spellings]
-    return _beyond_ascii(unaccented_fold, keys)
+    lines = "\n".join([*bare_spellings, ""]).lower().replace(".\n", "\n")
+    keys = _beyond_ascii(unaccented_fold, lines.split("\n")[:-1])
+    for place in np.flatnonzero(holds(ACRONYMS.__contains__, bare_spellings)).tolist():
+        keys[place] = bare_spellings[place]
+    return keys
 
 
 def with_dotless_i(bare_spellings: list[str], keys: list[str], known: Collection[str]) -> list[str]:
     """A capital I is Turkish, and stands for ı, where that makes one of the known keys."""
     if "ı" not in "".join(known):
         return keys
-    turkish = {key for key in known if "ı" in key}
-    dotless = keys_of([spelling.replace("I", "ı") for spelling in bare_spellings])
-    return [other if other in turkish else key for key, other in zip(keys, dotless, strict=True)]
+    places = [place for place, spelling in enumerate(bare_spellings) if "I" in spelling]
+    dotless = keys_of([bare_spellings[place].replace("I", "ı") for place in places])
+    keys, turkish = keys.copy(), set(dotless).intersection(known)
+    for place, key in zip(places, dotless, strict=True):
+        if key in turkish:
+            keys[place] = key
+    return keys
 
 
 def are_words(keys: list[str]) -> np.ndarray:
     """False for numbers, stray letters, laughter in Korean letters and blobs of encoded data."""
-    return holds(_WORD.fullmatch, keys) & ~holds(str.isnumeric, keys)
+    return holds(_is_word, keys)
 
 
-def holds(test: Callable[[str], object], words: list[str]) -> np.ndarray:
-    return np.fromiter(map(test, words), bool, len(words))
+def _is_word(key: str) -> bool:
+    if key.isascii() and key.isalpha():
+        return 1 < len(key) <= _LONGEST_WORD
+    if len(key) == 1:
+        return key >= "\u3400" and key.isalpha() and not key.isnumeric()  # one Chinese or Korean character is a word
+    if key.isnumeric() or len(key) > _LONGEST_WORD or "\u1100" <= key < "\u1200":
+        return False
+    return key.isalpha() or _LETTER.search(key) is not None
+
+
+def holds(test: Callable[[str], bool], words: list[str]) -> np.ndarray:
+    return np.frombuffer(bytearray(map(test, words)), bool)
 
 
 @functools.cache

@@ -57,7 +57,7 @@ class Forms:
 
     @classmethod
     def of(cls, spelt: Spelt) -> "Forms":
-        spellings, totals, sample = spelt.spellings, spelt.tokens.frequencies[0], spelt.tokens.sample(_SAMPLE_SIZE)
+        spellings, totals, sample = spelt.spellings, spelt.tokens.totals, spelt.tokens.sample(_SAMPLE_SIZE)
         form, keys = numbered(spelt.keys())
         seen = np.bincount(sample.ids, minlength=len(spellings))
         is_title, is_lower = holds(str.istitle, spellings), holds(str.islower, spellings)

@@ -10,8 +10,10 @@ from octis_atm.text.characters import holds, unaccented_fold
 from octis_atm.text.forms import Forms
 
 # Running text is about a third function words. A language that has less of the text needs more kinds of them.
-_ENOUGH_EVIDENCE = [(0.08, 2), (0.02, 8)]  # (share of the tokens, distinct words)
-_FORMS_CONSULTED = 2000
+_LARGE_SHARE = 0.08
+_SMALL_SHARE = 0.02
+_MANY_KINDS = 8
+_FORMS_CONSULTED = 500
 
 
 @functools.cache
@@ -31,8 +33,8 @@ def code_of(language: str) -> str | None:
 
 
 @functools.cache
-def _as_written(language: str) -> frozenset[str]:
-    return frozenset(_paragraphs()[language][1].split())
+def _as_written(*languages: str) -> frozenset[str]:
+    return frozenset(" ".join(_paragraphs()[language][1] for language in languages).split())
 
 
 @functools.cache
@@ -51,14 +53,17 @@ def detect_languages(forms: Forms) -> list[str]:
     commonest = forms.commonest_first(forms.is_word)[:_FORMS_CONSULTED]
     spellings = [forms.spellings[number].lower() for number in commonest.tolist()]
     shares = dict(zip(spellings, (forms.totals[commonest] / forms.totals[forms.is_word].sum()).tolist(), strict=True))
-    unexplained, candidates = set(shares), ["en", *language_codes()]  # English wins a tie
+    unexplained, candidates = (
+        shares.keys() & _as_written(*language_codes()),
+        ["en", *language_codes()],
+    )  # English wins a tie
     found: list[str] = []
     while True:
         plausible = {}
         for language in candidates:
             matches = _as_written(language) & unexplained
             share = math.fsum(map(shares.__getitem__, matches))
-            if any(share >= least and len(matches) >= distinct for least, distinct in _ENOUGH_EVIDENCE):
+            if len(matches) >= (2 if share >= _LARGE_SHARE else _MANY_KINDS) and share >= _SMALL_SHARE:
                 plausible[language] = share
         if not plausible:
             return found

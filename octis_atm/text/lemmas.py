@@ -35,7 +35,8 @@ class Inflections:
         return (*self.endings, *english.ENDINGS * self.english)
 
     def base_among(self, known: Container[str], form: str) -> str | None:
-        bases = english.regular_bases(form) if self.english and form.endswith(english.ENDINGS) else []
+        is_regular = self.english and form.endswith(english.ENDINGS) and form not in english.listed_lemmas()
+        bases = english.regular_bases(form) if is_regular else []
         for cut in range(max(_SHORTEST_STEM, len(form) - _LONGEST_ENDING), len(form)) if self.endings else ():
             if replacements := self.endings.get(form[cut:]):
                 bases += [form[:cut] + replacement for replacement in replacements]

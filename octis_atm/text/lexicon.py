@@ -33,8 +33,7 @@ class Lexicon:
         """Each spelling's word, or "" if it has none."""
         keys = spelt.keys(self.words)
         words = list(map(self.words.get, keys, repeat("")))
-        if self.inflections.suffixes:
-            guessed = self._guesses(compress(keys, map(not_, words)))
+        if self.inflections.suffixes and (guessed := self._guesses(compress(keys, map(not_, words)))):
             words = list(map(guessed.get, keys, words))
         return words
 
@@ -46,7 +45,6 @@ class Lexicon:
     def narrowed(self, words: set[str], others: set[str]) -> "Lexicon":
         """With these words alone. The keys in `others` that are no form of them will never be taken for one."""
         kept = Lexicon({key: word for key, word in self.words.items() if word in words}, self.inflections)
-        others = others.union(english.listed_lemmas())
         return Lexicon(kept.words, self.inflections, frozenset(kept._guesses(others - kept.words.keys())))
 
 

@@ -50,7 +50,7 @@ def languages_to_segment(tokens: Tokens) -> tuple[str, ...]:
             runs.setdefault(language, []).append(number)
     if not runs:
         return ()
-    totals = tokens.frequencies[0]
+    totals = tokens.totals
     letters = totals * np.array([len(word) for word in tokens.words])
     share = Counter({language: letters[numbers].sum() / letters.sum() for language, numbers in runs.items()})
     if share["ja"] > share["zh"]:  # runs of Chinese characters alone are then Japanese too

@@ -155,6 +155,10 @@ class Tokens:
     def frequencies(self) -> tuple[np.ndarray, np.ndarray]:
         return self.frequencies_of(None)
 
+    @cached_property
+    def totals(self) -> np.ndarray:
+        return _text.word_totals(self.ids, self.offsets, len(self.words))
+
     def tally(self, is_counted: np.ndarray) -> np.ndarray:
         """For each document, how many of its tokens are of the words that are marked."""
         return np.diff(_text.Recoder(is_counted.astype(np.int32) - 1, 1).tokens(self.ids, self.offsets)[1])
