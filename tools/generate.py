@@ -15,6 +15,7 @@ from octis_atm.estimators.octis import TopicModel
 from octis_atm.experiments.comparison.results import Comparison
 from octis_atm.report import plots
 from octis_atm.settings import ATMSettings, ETMSettings, LEMSettings, ModelSettings, VariationalSettings
+from octis_atm.settings.settling import SettlingSettings
 
 INTRODUCTION = """# Hyperparameters
 
@@ -24,6 +25,7 @@ The same names serve the constructors, OCTIS, config files and the command line 
 """
 SECTIONS = {
     "Every model": ModelSettings,
+    "ATM and ETM": SettlingSettings,
     "ATM": ATMSettings,
     "ETM and NVDM": VariationalSettings,
     "ETM": ETMSettings,
@@ -35,7 +37,7 @@ def hyperparameters_page() -> str:
     lines = [INTRODUCTION]
     for title, settings in SECTIONS.items():
         lines += [f"## {title}\n", "| Name | Default | Searched | Meaning |", "| --- | --- | --- | --- |"]
-        inherited = () if settings is ModelSettings else settings.__base__.model_fields
+        inherited = [] if settings is ModelSettings else [n for base in settings.__bases__ for n in base.model_fields]
         for name in (name for name in settings.defaults() if name not in inherited):
             field, usage = settings.model_fields[name], settings.usage(name)
             default = "auto" if usage.adaptive else str(field.default)

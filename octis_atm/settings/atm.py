@@ -3,33 +3,22 @@
 from typing import Literal
 
 from octis_atm.settings.base import setting
-from octis_atm.settings.common import LARGEST_BATCH, MOST_STEPS, WIDEST_LAYER, ModelSettings
-
-EVERY = 2**62  # a limit that nothing reaches
+from octis_atm.settings.common import LARGEST_BATCH, MOST_STEPS, WIDEST_LAYER
+from octis_atm.settings.settling import EVERY, SettlingSettings
 
 
 # fmt: off
-class ATMSettings(ModelSettings):
+class ATMSettings(SettlingSettings):
     KIND = "atm"
 
     preset: Literal["default", "paper"] = setting(
         "default", "Which values auto stands for: the measured recipe, or the published algorithm.")
-    sharpness: float = setting(
-        0.5, "Higher gives narrower topics with more coherent words; lower covers the corpus more fully.",
-        search=(0.0, 1.0), ge=0, le=1)
     runs: int = setting(
         4, "Adversarial runs whose topics are pooled. More gives steadier topics. Auto: 4, or 1 above 500 topics.",
         adaptive=True, paper=1, ge=1, le=64)
     oversampling: float = setting(
         2.0, "Topics that a run trains for each one wanted. Merging them gives topics their unequal sizes.",
         paper=1.0, ge=1, le=10)
-    settle: bool = setting(
-        True, "Fit the trained topics to the documents and merge them, or else keep the generator's.", paper=False)
-    skip_copies: bool = setting(
-        True, "Train on one of each group of near-copies. They all count in the shares.", paper=False)
-    max_documents: int = setting(
-        60_000, "Train on a random sample of this many, if there are more. They all count in the shares.",
-        paper=EVERY, ge=2)
     core_words: int = setting(
         2500, "The runs use only this many words, the most widespread. Auto: more for more topics.",
         adaptive=True, paper=EVERY, ge=2)

@@ -4,6 +4,7 @@ from typing import Literal
 
 from octis_atm.settings.base import setting
 from octis_atm.settings.common import LARGEST_BATCH, WIDEST_LAYER, ModelSettings
+from octis_atm.settings.settling import SettlingSettings
 
 Activation = Literal["relu", "tanh", "sigmoid", "softplus", "rrelu", "leakyrelu", "elu", "selu", "glu"]
 Optimizer = Literal["adam", "adagrad", "adadelta", "rmsprop", "asgd", "sgd"]
@@ -32,7 +33,7 @@ class NVDMSettings(VariationalSettings):
     KIND = "nvdm"
 
 
-class ETMSettings(VariationalSettings):
+class ETMSettings(VariationalSettings, SettlingSettings):
     KIND = "etm"
 
     rho_size: int = setting(

@@ -12,11 +12,11 @@ from octis_atm.models.atm.embeddings import word_embeddings
 from octis_atm.models.atm.reals import RealDocuments
 from octis_atm.models.atm.recipe import adapt, adapt_networks
 from octis_atm.models.atm.run import LOSSES, Run
-from octis_atm.models.atm.selection import core_words, documents_to_learn_from
+from octis_atm.models.settling.selection import core_words, documents_to_learn_from
 from octis_atm.models.settling.steps import Found, explain, settle
 from octis_atm.models.spectral import one_blas_thread
 from octis_atm.settings import ATMSettings
-from octis_atm.settings.atm import EVERY
+from octis_atm.settings.settling import EVERY
 from octis_atm.training.trainer import Trainer, prefixed, to_numpy
 
 
@@ -28,7 +28,7 @@ class ATMTrainer(Trainer):
     def __init__(self, corpus: Corpus, settings: ATMSettings, device: torch.device) -> None:
         settings = adapt_networks(settings)
         self.counts = documents_to_learn_from(corpus.train, settings)
-        self.columns, core = core_words(self.counts, settings)
+        self.columns, core = core_words(self.counts, settings.core_words)
         super().__init__(corpus, settings := adapt(settings, core), device)
         rng, each = (
             np.random.default_rng(settings.seed),

@@ -12,7 +12,9 @@ from octis_atm.models.encoder import encoder_parameters
 from octis_atm.models.etm.given import given_embeddings
 from octis_atm.models.etm.start import CorpusStart, fit_topic_embeddings
 from octis_atm.models.layers import uniform, whole_vectors
-from octis_atm.models.spectral import fill_missing
+from octis_atm.models.settling.selection import documents_to_learn_from
+from octis_atm.models.settling.steps import refine
+from octis_atm.models.spectral import fill_missing, one_blas_thread
 from octis_atm.models.variational import VariationalTrainer
 from octis_atm.ops.batch import Batch
 from octis_atm.ops.differentiable import Gram, MixtureLikelihood, WordSoftmax
@@ -30,21 +32,27 @@ def overlap(topics: Tensor) -> Tensor:
     return ((gram * inverse_norms).sum(1).mul(inverse_norms).sum() - count) / max(1, count * (count - 1))
 
 
+def _embedding_width(settings: ETMSettings) -> int:
+    return whole_vectors(1.5 * settings.num_topics, least=64)
+
+
 class ETMTrainer(VariationalTrainer):
     settings: ETMSettings
     coverage: np.ndarray | None = None
 
     def __init__(self, corpus: Corpus, settings: ETMSettings, device: torch.device) -> None:
         settings = settings.adapted(
-            rho_size=whole_vectors(1.5 * settings.num_topics, least=64),
+            rho_size=_embedding_width(settings),
             # Topics that start alike would part at random, to escape the penalty.
             overlap_penalty=settings.overlap_penalty if settings.start == "corpus" else 0.0,
         )
         super().__init__(corpus, settings, device)
+        self.train = corpus.train
 
     @classmethod
     def memory_needed(cls, num_words: int, settings: ETMSettings) -> int:
-        columns = 5 * settings.t_hidden_size + 8 * settings.rho_size + 8 * settings.num_topics
+        width = settings.adapted(rho_size=_embedding_width(settings)).rho_size
+        columns = 5 * settings.t_hidden_size + 8 * width + 16 * settings.num_topics
         return 4 * (num_words * columns + 5 * settings.t_hidden_size**2)
 
     @classmethod
@@ -102,4 +110,8 @@ class ETMTrainer(VariationalTrainer):
         return MixtureLikelihood.apply(batch, weights / weights.sum(1, keepdim=True), topics), penalty
 
     def result(self) -> Learned:
-        return replace(super().result(), coverage=self.coverage)
+        learned = replace(super().result(), coverage=self.coverage)
+        if not self.settings.settle:
+            return learned
+        with one_blas_thread():
+            return refine(learned, documents_to_learn_from(self.train, self.settings), self.settings.sharpness)

@@ -1,11 +1,13 @@
 """The whole way from the runs' topics to the model's. docs/models.md explains each step."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from octis_atm.counts import Counts, document_frequencies
 from octis_atm.fitted.mixture import Mixture
+from octis_atm.fitted.model import Learned
 from octis_atm.models.settling.em import Settler, Topics, distributions
 from octis_atm.models.settling.merging import merged
 from octis_atm.models.settling.pooling import pool
@@ -41,6 +43,10 @@ class Settled(NamedTuple):
 
 def _by_sharpness(sharpness: float, fullest: float, usual: float, sharpest: float) -> float:
     return float(np.interp(sharpness, [0, 0.5, 1], [fullest, usual, sharpest]))
+
+
+def _settler(counts: Counts, sharpness: float) -> Settler:
+    return Settler.of(counts, pull=_by_sharpness(sharpness, 0.0, 0.1, 1.0))
 
 
 def _settled(found: Found, settler: Settler, count: int, sharpness: float) -> Topics:
@@ -79,11 +85,23 @@ def _steadiness(found: Found, settler: Settler, topics: Topics, sharpness: float
 
 def settle(found: Found, counts: Counts, count: int, sharpness: float) -> Settled:
     """`count` topics that cover the documents, the largest first."""
-    settler = Settler.of(counts, _by_sharpness(sharpness, 0.0, 0.1, 1.0))
+    settler = _settler(counts, sharpness)
     topics = _settled(found, settler, count, sharpness)
     topics = topics.reordered(np.argsort(-topics.sizes, kind="stable"))
     steadiness = _steadiness(found, settler, topics, sharpness) if len(found.runs) > 1 else None
     return Settled(_word_weights(topics, settler, sharpness), settler.final_mixture(topics), steadiness)
+
+
+def refine(learned: Learned, counts: Counts, sharpness: float) -> Learned:
+    """Settle topics that are word probabilities, in place of their own inference. They keep their order."""
+    sharpness /= 2  # such topics are broad, so leaning on them sharpens little
+    settler = _settler(counts, sharpness)
+    # What a topic shares with the whole corpus is the background's.
+    own = learned.topics.T * np.log(learned.topics.T / settler.frequencies[:, None] + 1e-30).clip(1e-4)
+    start = settler.start(distributions(own), np.ones(own.shape[1]))
+    topics = settler.settle(start, _FIRST_ROUNDS + _LAST_ROUNDS)
+    word_weights = _word_weights(topics, settler, sharpness)
+    return replace(learned, topics=word_weights, mixture=settler.final_mixture(topics), inference=None)
 
 
 def explain(found: Found, counts: Counts, count: int) -> Settled:

@@ -1,16 +1,16 @@
-"""The documents and words that ATM learns from."""
+"""The documents and words that a model learns from."""
 
 import numpy as np
 
 from octis_atm.corpus.copies import originals
 from octis_atm.counts import Counts, document_frequencies, without_empty_rows
 from octis_atm.fitted.ranking import largest
-from octis_atm.settings import ATMSettings
+from octis_atm.settings.settling import SettlingSettings
 
 _FEWEST_ORIGINALS_FOR_A_TOPIC = 2
 
 
-def documents_to_learn_from(counts: Counts, settings: ATMSettings) -> Counts:
+def documents_to_learn_from(counts: Counts, settings: SettlingSettings) -> Counts:
     """A sample of a huge corpus, without near-copies."""
     if counts.shape[0] > settings.max_documents:
         chosen = np.random.default_rng([settings.seed, 2]).choice(
@@ -24,8 +24,8 @@ def documents_to_learn_from(counts: Counts, settings: ATMSettings) -> Counts:
     return counts
 
 
-def core_words(counts: Counts, settings: ATMSettings) -> tuple[np.ndarray, Counts]:
+def core_words(counts: Counts, most: int) -> tuple[np.ndarray, Counts]:
     """The columns of the most widespread words, and the documents that have any of them."""
     holders = document_frequencies(counts)
-    columns = np.sort(largest(holders, min(settings.core_words, int(np.count_nonzero(holders)))))
+    columns = np.sort(largest(holders, min(most, int(np.count_nonzero(holders)))))
     return columns, counts if len(columns) == counts.shape[1] else without_empty_rows(counts[:, columns])
