@@ -16,18 +16,10 @@ class ATM(TopicModel):
         Number of topics.
     preset : default='default'
         Which values auto stands for: the measured recipe, or the published algorithm.
-    sharpness : default=0.5
-        Higher gives narrower topics with more coherent words; lower covers the corpus more fully.
     runs : default='auto'
         Adversarial runs whose topics are pooled. More gives steadier topics. Auto: 4, or 1 above 500 topics.
     oversampling : default='auto'
         Topics that a run trains for each one wanted. Merging them gives topics their unequal sizes.
-    settle : default='auto'
-        Fit the trained topics to the documents and merge them, or else keep the generator's.
-    skip_copies : default='auto'
-        Train on one of each group of near-copies. They all count in the shares.
-    max_documents : default='auto'
-        Train on a random sample of this many, if there are more. They all count in the shares.
     core_words : default='auto'
         The runs use only this many words, the most widespread. Auto: more for more topics.
     num_iterations : default='auto'
@@ -78,6 +70,14 @@ class ATM(TopicModel):
         Decoupled weight decay on the critic's first layer. Auto: by the number of documents.
     averaging : default='auto'
         Topics are the generator's, averaged over about this last share of training.
+    sharpness : default=0.5
+        Higher gives narrower topics with more coherent words; lower covers the corpus more fully.
+    settle : default='auto'
+        Fit the trained topics to the documents by EM, or else keep the network's own.
+    skip_copies : default='auto'
+        Learn from one of each group of near-copies. They all count in the shares.
+    max_documents : default='auto'
+        Learn from a sample of this many, if there are more. They all count in the shares.
     seed : default='auto'
         The same seed gives the same model. Auto: a new one.
     device : default='auto'
@@ -115,12 +115,8 @@ class ATM(TopicModel):
         num_topics: int = 10,
         *,
         preset: Literal["default", "paper"] = "default",
-        sharpness: float = 0.5,
         runs: int | Literal["auto"] = "auto",
         oversampling: float | Literal["auto"] = "auto",
-        settle: bool | Literal["auto"] = "auto",
-        skip_copies: bool | Literal["auto"] = "auto",
-        max_documents: int | Literal["auto"] = "auto",
         core_words: int | Literal["auto"] = "auto",
         num_iterations: int | Literal["auto"] = "auto",
         alpha: float | Literal["auto"] = "auto",
@@ -146,6 +142,10 @@ class ATM(TopicModel):
         generator_epsilon: float | Literal["auto"] = "auto",
         critic_decay: float | Literal["auto"] = "auto",
         averaging: float | Literal["auto"] = "auto",
+        sharpness: float = 0.5,
+        settle: bool | Literal["auto"] = "auto",
+        skip_copies: bool | Literal["auto"] = "auto",
+        max_documents: int | Literal["auto"] = "auto",
         seed: int | Literal["auto"] = "auto",
         device: str = "auto",
         progress: bool = True,
@@ -217,6 +217,14 @@ class EmbeddedTopicModel(WithGivenEmbeddings):
         The share of training over which the KL term's weight rises from 0 to 1.
     patience : default=5
         Stop after this many epochs without a better validation loss.
+    sharpness : default=0.5
+        Higher gives narrower topics with more coherent words; lower covers the corpus more fully.
+    settle : default='auto'
+        Fit the trained topics to the documents by EM, or else keep the network's own.
+    skip_copies : default='auto'
+        Learn from one of each group of near-copies. They all count in the shares.
+    max_documents : default='auto'
+        Learn from a sample of this many, if there are more. They all count in the shares.
     seed : default='auto'
         The same seed gives the same model. Auto: a new one.
     progress : default=True
@@ -272,6 +280,10 @@ class EmbeddedTopicModel(WithGivenEmbeddings):
         start: Literal["corpus", "random"] = "corpus",
         kl_warmup: float = 0.6,
         patience: int = 5,
+        sharpness: float = 0.5,
+        settle: bool | Literal["auto"] = "auto",
+        skip_copies: bool | Literal["auto"] = "auto",
+        max_documents: int | Literal["auto"] = "auto",
         seed: int | Literal["auto"] = "auto",
         progress: bool = True,
         language: str = "auto",
