@@ -13,6 +13,15 @@ NO_TOPIC = -1
 _CANDIDATES_FOR_AN_EXAMPLE = 8
 
 
+def main_topics(amounts: np.ndarray, dropped: np.ndarray) -> np.ndarray:
+    """Each row's largest topic, or NO_TOPIC if more of it was in topics that have been dropped."""
+    return np.where(amounts.max(axis=1, initial=0) >= dropped, amounts.argmax(axis=1), NO_TOPIC)
+
+
+def count_by_topic(main: np.ndarray, topics: int) -> np.ndarray:
+    return np.bincount(main[main != NO_TOPIC], minlength=topics)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class DocumentTopics:
     counts: Counts
@@ -24,18 +33,19 @@ class DocumentTopics:
     @cached_property
     def explained(self) -> np.ndarray:
         """Which documents have a topic."""
-        return (self.fit >= 0) & (self.kept * self.proportions.max(axis=1, initial=0) >= 1 - self.kept)
+        return self._strongest != NO_TOPIC
 
     def strongest(self) -> np.ndarray:
         """Each document's main topic, or NO_TOPIC."""
-        return np.where(self.explained, self.proportions.argmax(axis=1), NO_TOPIC)
+        dropped = (1 - self.kept) / np.maximum(self.kept, 1e-30)  # on the scale of the proportions
+        return np.where(self.fit >= 0, main_topics(self.proportions, dropped), NO_TOPIC)
 
     def weights(self) -> np.ndarray:
-        """What each row of proportions is multiplied by in a share: 0 for a document with no topic."""
-        return self.kept * self.explained
+        """What each row of proportions is multiplied by in a share. Dropping a topic changes no other's share."""
+        return self.kept * (self.fit >= 0)
 
     def shares(self) -> np.ndarray:
-        """Each topic's share of the documents' words. The rest are in documents with no topic."""
+        """Each topic's share of the documents' words. The rest fit no topic, or one that was dropped."""
         return np.einsum("d,dk->k", self.lengths * self.weights(), self.proportions) / max(self.lengths.sum(), 1e-300)
 
     @cached_property

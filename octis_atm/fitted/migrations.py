@@ -46,4 +46,4 @@ def from_format_1(manifest: dict[str, Any], arrays: dict[str, np.ndarray]) -> St
             arrays["inference." + name.replace(".", "_")] = arrays.pop(name)
     mixture = Mixture.of(topics, word_counts, arrays["shares"] * word_counts.sum())
     arrays |= {f"mixture.{name}": values for name, values in mixture.arrays().items()}
-    return manifest | {"inference": inference, "text_columns": [], "unknown_share": 0.0}, arrays
+    return manifest | {"inference": inference, "names": [], "text_columns": [], "unknown_share": 0.0}, arrays

@@ -3,15 +3,19 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from numbers import Integral
 from typing import Any, Protocol
 
 import numpy as np
 
 from octis_atm.errors import InputError
 from octis_atm.fitted.axes import Merge, Record, array, read_only
+from octis_atm.fitted.census import Census
+from octis_atm.fitted.documents import DocumentTopics
 from octis_atm.fitted.encoder import Encoder
 from octis_atm.fitted.events import EventMixture
 from octis_atm.fitted.mixture import BACKGROUND, Mixture
+from octis_atm.fitted.names import CANDIDATE_WORDS, checked_names, names_for, regrouped_names
 from octis_atm.fitted.ranking import diversity, floored, largest
 from octis_atm.text.pipeline import TextPipeline
 from octis_atm.text.tokens import Vocabulary, fold
@@ -51,6 +55,8 @@ class Fitted(Learned):
     word_counts: np.ndarray = array("word")
     shares: np.ndarray = array("topic", merge="sum")  # of the words; the rest are in documents with no topic
     topic_of_part: np.ndarray = array("other")
+    given_names: Mapping[int, str] = field(default_factory=dict)  # the other topics are named from their words
+    census: Census | None = None  # a model of format 1 has none
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -64,6 +70,25 @@ class Fitted(Learned):
     def topic_columns(self) -> list[str]:
         """The headings of the topics' columns in a table."""
         return [f"topic_{topic}" for topic in range(self.num_topics)]
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """A short name for each topic, no two alike."""
+        return tuple(names_for(self.top_words(min(CANDIDATE_WORDS, int(self.seen.sum()))), self.given_names))
+
+    @property
+    def document_counts(self) -> np.ndarray | None:
+        """How many of the documents that the model was fitted on have each topic as their main one."""
+        return None if self.census is None else self.census.counts
+
+    def named(self, names: Mapping[Any, str]) -> "Fitted":
+        """The model with these names for some of its topics."""
+        numbered = {self.check_topic(topic): name for topic, name in names.items()}
+        return replace(self, given_names=checked_names({**self.given_names, **numbered}))
+
+    def measured_on(self, found: DocumentTopics) -> "Fitted":
+        """The model with the shares and the census of these documents."""
+        return replace(self, shares=found.shares(), census=Census.of(found))
 
     @cached_property
     def seen(self) -> np.ndarray:
@@ -108,10 +133,15 @@ class Fitted(Learned):
         possible = min(top.size, np.count_nonzero(self.seen)) - top.shape[1]
         return bool(possible >= top.shape[1] and len(np.unique(top)) - top.shape[1] < possible / 4)
 
-    def check_topic(self, topic: int) -> int:
-        if not 0 <= topic < self.num_topics:
+    def check_topic(self, topic: int | str) -> int:
+        """The number of a topic that a user gave by its number or its name."""
+        if isinstance(topic, str):
+            if fold(topic) not in (names := list(map(fold, self.names))):
+                raise InputError(f"there is no topic named {topic!r}")
+            return names.index(fold(topic))
+        if not (isinstance(topic, Integral) and 0 <= topic < self.num_topics):
             raise InputError(f"there is no topic {topic}; they run from 0 to {self.num_topics - 1}")
-        return topic
+        return int(topic)
 
     def regrouped(self, new_numbers: Sequence[int] | np.ndarray) -> "Fitted":
         """The model with topic k renumbered as new_numbers[k]. Topics with one number merge, and DROPPED ones go."""
@@ -125,7 +155,13 @@ class Fitted(Learned):
         def merged(values: np.ndarray, merge: Merge) -> np.ndarray:
             return mixing[merge] @ values
 
-        return replace(self.along("topic", merged), topic_of_part=np.append(numbers, DROPPED)[self.topic_of_part])
+        model = self.along("topic", merged)
+        return replace(
+            model,
+            topic_of_part=np.append(numbers, DROPPED)[self.topic_of_part],
+            given_names=regrouped_names(self.given_names, members, self.shares),
+            census=self.census and model.census and model.census.recounted(self.census, members),
+        )
 
 
 class HasFitted(Protocol):

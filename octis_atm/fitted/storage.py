@@ -9,6 +9,7 @@ import numpy as np
 from octis_atm._version import __version__
 from octis_atm.errors import InputError
 from octis_atm.files import PathLike
+from octis_atm.fitted.census import Census
 from octis_atm.fitted.encoder import Encoder
 from octis_atm.fitted.events import EventMixture
 from octis_atm.fitted.migrations import from_format_1
@@ -39,12 +40,14 @@ def save(fitted: Fitted, path: PathLike) -> None:
         "settings": _storable(fitted.settings),
         "unknown_share": fitted.unknown_share,
         "text_columns": list(fitted.text_columns),
+        "names": list(fitted.given_names.items()),
         "inference": inference and {"name": type(inference).__name__, **inference.options()},
     }
     arrays = {
         **fitted.arrays(),
         **_prefixed("mixture", fitted.mixture.arrays()),
         **_prefixed("inference", inference.arrays() if inference else {}),
+        **_prefixed("census", fitted.census.arrays() if fitted.census else {}),
         **_prefixed("history", fitted.history),
         "vocabulary": json_array(fitted.vocabulary),
         "text": json_array(fitted.text.to_json()),
@@ -66,9 +69,10 @@ def load(path: PathLike) -> Fitted:
     inference = options and _INFERENCES[options.pop("name")](**options, **take("inference."))
     text = TextPipeline.from_json(json.loads(arrays.pop("text").tobytes()), stored_vocabulary(arrays))
     mixture, history = Mixture(**take("mixture.")), take("history.")
+    census = Census(**stored) if (stored := take("census.")) else None
     del arrays["vocabulary"]
     about: dict[str, Any] = {
         name: manifest[name] for name in ("kind", "hyperparameters", "settings", "text_columns", "unknown_share")
     }
-    about.update(arrays)
+    about.update(arrays, given_names=dict(manifest["names"]), census=census)
     return Fitted(**about, text=text, mixture=mixture, inference=inference, history=history)
