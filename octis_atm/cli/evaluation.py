@@ -46,9 +46,9 @@ def evaluate(
     known = measures.GENSIM | measures.PALMETTO
     for name in set(chosen) - set(known):
         raise unknown_name("measure", name, known)
-    topics, pipeline = read_topics(topics_file, top_words)
-    documents = read_input(source, values)
-    index = index_of(documents, pipeline)
+    topics, fitted = read_topics(topics_file, top_words)
+    documents = read_input(source, values, fitted.text_columns if fitted else ())
+    index = index_of(documents, fitted.text if fitted else None)
     if absent := sorted({word for topic in topics for word in topic if word not in index}):
         notify(f"{len(absent):,} topic words never occur in {source}, such as {absent[0]!r}.")
     if not chosen:

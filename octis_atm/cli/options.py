@@ -1,7 +1,7 @@
 """Options that commands share. Those of models and readers derive from their declarations."""
 
 import typing
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,7 +10,7 @@ import click
 
 from octis_atm import files
 from octis_atm.errors import InputError
-from octis_atm.progress import silenced
+from octis_atm.progress import notify, silenced
 from octis_atm.settings import MODELS, ModelSettings, Settings, TextSettings
 from octis_atm.settings.reading import ReadingSettings
 
@@ -30,8 +30,9 @@ PATH = _UserPath()
 _FILE_OPTIONS = ("embeddings_path", "stop_words")
 COUNT = click.IntRange(min=1)
 INPUT_HELP = (
-    "INPUT is a text file with one document a line, a folder of text files, CSV, TSV, xlsx, JSON Lines, "
-    "Parquet, an OCTIS folder, a UCI docword file, or - for standard input."
+    "INPUT is a text file with one document a line, a folder of documents, a table (CSV, TSV, Excel, JSON, Parquet), "
+    "a bibliography (RIS, Web of Science, PubMed), a mailbox, an OCTIS folder, a UCI docword file, "
+    "or - for standard input."
 )
 
 
@@ -129,10 +130,14 @@ def take(values: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
     return {name: value for name, value in taken.items() if value not in (None, ())}
 
 
-def read_input(path: Path, values: dict[str, Any]) -> "Documents":
+def read_input(path: Path, values: dict[str, Any], fitted_text: Sequence[str] = ()) -> "Documents":
+    """For a trained model, pass its `text_columns`."""
     from octis_atm.formats.reading import read
 
-    return read(path, **take(values, ReadingSettings.model_fields))
+    documents = read(path, fitted_text=fitted_text, **take(values, ReadingSettings.model_fields))
+    if names := documents.columns.text:
+        notify(f"Read {len(documents):,} documents, with their text from {' and '.join(map(repr, names))}.")
+    return documents
 
 
 def model_choice(values: dict[str, Any]) -> tuple[str, dict[str, Any]]:
@@ -152,7 +157,7 @@ def check_output(path: Path | None, force: bool, *others: Path | None) -> None:
     given = click.get_current_context().params
     named = [*others, *(name.strip() for option in _FILE_OPTIONS for name in str(given.get(option) or "").split(","))]
     if path.is_file():
-        from octis_atm.formats.reading import files_of
+        from octis_atm.formats.reading import is_part_of
 
-        named += [file for source in filter(None, others) for file in files_of(source)]
+        named += [path for source in others if source and is_part_of(path, source)]
     files.check_output(path, force, *named)

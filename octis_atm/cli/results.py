@@ -13,6 +13,7 @@ from octis_atm.cli.training import train
 from octis_atm.errors import InputError
 from octis_atm.files import STANDARD_STREAM, together
 from octis_atm.progress import notify, printable, tracked
+from octis_atm.settings.reading import ReadingSettings
 
 _DOCUMENTS_FILE = "document-topics.csv"
 
@@ -51,8 +52,8 @@ def transform(model: Path, source: Path, output: Path | None, as_json: bool, for
     check_output(output, force, model, source)
     if output:
         check_table_name(output)
-    documents = read_input(source, values)
-    table = documents_frame(storage.load(model), documents)
+    fitted = storage.load(model)
+    table = documents_frame(fitted, read_input(source, values, fitted.text_columns))
     note_empty(~table["empty"].to_numpy())
     if output:
         write_table(table, output)
@@ -88,7 +89,7 @@ def export(
     if source:  # only documents need the model to run, and so torch
         from octis_atm.analysis.frames import documents_frame
 
-        table = documents_frame(fitted, read_input(source, values))
+        table = documents_frame(fitted, read_input(source, values, fitted.text_columns))
     files = exports(fitted, table, top_words)
     for name in dict.fromkeys([*files, _DOCUMENTS_FILE]):
         check_output(output / name, force, model, source)
@@ -132,12 +133,13 @@ def report(first: Path, second: Path | None, output: Path | None, as_json: bool,
     output = output or Path(f"{name}-report.html")
     check_output(output, force, first, second)
     if second or is_saved_model(first):
-        documents = read_input(second, values) if second else None
+        reading = options.take(values, ReadingSettings.model_fields) if second else {}
         if unused := [*options.take(values, values), *["save_model"] * bool(save_model)]:
             raise InputError(f"--{unused[0].replace('_', '-')} has no effect on a saved model")
         from octis_atm.fitted import storage
 
         model = storage.load(first)
+        documents = read_input(second, reading, model.text_columns) if second else None
     else:
         check_output(save_model, force, first, output)
         model, documents = train(first, values, save_model)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from octis_atm.corpus.columns import Columns, cell_text
+from octis_atm.corpus.columns import Columns, cell_text, is_list, without_placeholder
 from octis_atm.corpus.encoded import Corpus
 from octis_atm.counts import Counts, as_counts
 from octis_atm.errors import InputError
@@ -36,6 +36,8 @@ class Documents:
     frame: "pd.DataFrame | None" = None
     columns: Columns = field(default_factory=Columns)
     vectors: np.ndarray | None = None  # (documents, width)
+    index_is_id: bool = False  # where no column is
+    may_lack_last_words: bool = False  # gensim's counts do not say how many words there are
 
     def __len__(self) -> int:
         if self.counts is not None:
@@ -53,13 +55,13 @@ class Documents:
         return f"<{len(self):,} documents>"
 
     def described(self, **columns: Sequence[Any] | None) -> "Documents":
-        """The documents with a frame of these columns, of `id`, `label` and `title`."""
+        """The documents with a frame of these columns. Those named `id`, `label` and `title` get that role."""
         given = {name: values for name, values in columns.items() if values is not None}
         if not given:
             return self
         import pandas as pd
 
-        roles: dict[str, Any] = {name: name for name in given}
+        roles: dict[str, Any] = {name: name for name in given if name in ("id", "label", "title")}
         return replace(self, frame=pd.DataFrame(given, dtype=object), columns=Columns(**roles))
 
     def _column_as_text(self, name: str | None) -> list[str] | None:
@@ -70,12 +72,19 @@ class Documents:
     @cached_property
     def ids(self) -> list[str] | None:
         """Each document's id, if the input has any."""
+        if self.columns.id is None and self.index_is_id:
+            return list(map(cell_text, self.index))
         return self._column_as_text(self.columns.id)
 
     @cached_property
-    def labels(self) -> list[str] | None:
-        """Each document's label, if the input has any. Labels never affect training."""
-        return self._column_as_text(self.columns.label)
+    def labels(self) -> list[Any] | None:
+        """Each document's label, or its list of labels, if the input has any. Labels never affect training."""
+        if self.frame is None or self.columns.label is None:
+            return None
+        cells = self.frame[self.columns.label].tolist()
+        if not any(map(is_list, cells)):
+            return self._column_as_text(self.columns.label)
+        return [list(filter(None, map(cell_text, cell if is_list(cell) else [cell]))) for cell in cells]
 
     @cached_property
     def titles(self) -> list[str] | None:
@@ -99,6 +108,8 @@ class Documents:
             return {row: self._commonest_words(row) for row in wanted}
         if self.tokens is not None:
             return {row: " ".join(*self.tokens.part(row, row + 1)) for row in wanted}
+        if isinstance(self.texts, Sequence):
+            return {row: self.texts[row] for row in wanted}
         return {row: text for row, text in enumerate(self) if row in wanted}
 
     def _commonest_words(self, row: int) -> str:
@@ -117,7 +128,7 @@ class Documents:
 
     @cached_property
     def _raw(self) -> Texts:
-        return Texts(self.texts or ())
+        return Texts(_WithoutPlaceholders(self.texts or ()))
 
     def tokenized(self, text: TextPipeline | None = None) -> Tokens:
         """The given tokens. Raw text goes through the pipeline, or without one is only split into words."""
@@ -154,13 +165,36 @@ class Documents:
             raise InputError("the model was fitted on counts without a vocabulary, so it needs counts")
         return self.tokenized(text).count(vocabulary)
 
+    def counts_of_width(self, width: int) -> Counts | None:
+        """The counts, with empty columns for any last words that they may lack."""
+        counts = self.counts
+        if counts is None or not self.may_lack_last_words or counts.shape[1] >= width:
+            return counts
+        return Counts((counts.data, counts.indices, counts.indptr), shape=(counts.shape[0], width))
+
     def _align_columns(self, vocabulary: Vocabulary) -> Counts:
-        assert self.counts is not None
-        if self.vocabulary is None and self.counts.shape[1] != len(vocabulary):
-            raise InputError(f"the counts have {self.counts.shape[1]} columns, and the model {len(vocabulary)} words")
+        """By name, or by position where the columns have no names."""
+        counts = self.counts if self.vocabulary else self.counts_of_width(len(vocabulary))
+        assert counts is not None
+        if self.vocabulary is None and counts.shape[1] != len(vocabulary):
+            raise InputError(f"the counts have {counts.shape[1]} columns, and the model {len(vocabulary)} words")
         if self.vocabulary in (None, vocabulary):
-            return self.counts
-        return as_counts(self.counts @ Tokens.from_lists([word] for word in self._column_names).count(vocabulary))
+            return counts
+        matches = Tokens.from_lists([word] for word in self._column_names).count(vocabulary)
+        if not matches.nnz:
+            raise InputError(
+                f"no column of the counts, such as {self._column_names[0]!r}, is named as a word of the model; "
+                "to match them by position, pass a matrix without names"
+            )
+        return as_counts(counts @ matches)
+
+
+@dataclass(frozen=True)
+class _WithoutPlaceholders:
+    texts: Iterable[str]
+
+    def __iter__(self) -> Iterator[str]:
+        return map(without_placeholder, self.texts)
 
 
 def numbered_words(size: int) -> list[str]:

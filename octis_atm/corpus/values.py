@@ -1,13 +1,16 @@
 """Documents from Python's own values: strings, token lists, matrices and OCTIS's datasets."""
 
 import itertools
-from collections.abc import Iterable
+import os
+from array import array
+from collections.abc import Iterable, KeysView, Mapping, Set
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from octis_atm.corpus.columns import is_list, whole_characters
 from octis_atm.corpus.documents import Documents
 from octis_atm.counts import as_counts
 from octis_atm.errors import InputError
@@ -29,33 +32,83 @@ def from_dataset(dataset: Any) -> Documents:
     return documents.described(label=dataset.get_labels() or None)
 
 
+def _is_matrix(values: Any) -> bool:
+    is_numeric_array = isinstance(values, np.ndarray) and values.dtype.kind in "biuf"
+    return is_numeric_array or sparse.issparse(values) or hasattr(values, "detach")  # the last is torch's
+
+
+def peek(values: Any) -> tuple[Any, Any]:
+    """The first document that is not empty, and the documents with none used up."""
+    if _is_matrix(values) or isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
+        return None, values
+    remaining, leading = iter(values), []
+    for value in remaining:
+        leading.append(value)
+        if not (is_missing(value) or (is_list(value) and not len(value))):
+            break
+    first = next((value for value in reversed(leading) if not is_missing(value)), None)
+    return first, itertools.chain(leading, remaining) if remaining is values else values
+
+
+def _from_pairs(documents: Iterable[Any]) -> Documents:
+    """gensim's bag of words: each document is a list of (word number, count)."""
+    columns, counts, offsets = array("q"), array("f"), [0]
+    try:
+        for document in documents:
+            for column, count in () if is_missing(document) else document:
+                columns.append(column)
+                counts.append(count)
+            offsets.append(len(columns))
+        matrix = sparse.csr_matrix((counts, columns, offsets), shape=(len(offsets) - 1, max(columns) + 1))
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(
+            f"document {len(offsets) - 1}: expected pairs of a word's number and count ({error})"
+        ) from None
+    if min(columns) < 0:
+        raise InputError("a word's number cannot be negative")
+    return Documents(counts=as_counts(matrix), may_lack_last_words=True)
+
+
 def from_values(values: Any) -> Documents:
-    """From strings, token lists or a count matrix."""
-    if hasattr(values, "detach"):  # a torch tensor
-        values = values.detach().cpu().to_dense().numpy()
-    if sparse.issparse(values) or (isinstance(values, np.ndarray) and values.dtype.kind in "biuf"):
-        return Documents(counts=as_counts(values))
-    if isinstance(values, str | bytes | dict) or not isinstance(values, Iterable):
+    """From strings, token lists, gensim's bags of words or a count matrix."""
+    if _is_matrix(values):
+        return Documents(
+            counts=as_counts(values.detach().cpu().to_dense().numpy() if hasattr(values, "detach") else values)
+        )
+    if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
         raise InputError(
             f"expected a list of documents or a count matrix, not one {type(values).__name__}; "
             "for a file, pass octis_atm.read(path)"
         )
     if isinstance(values, np.ndarray) and values.shape[1:] == (1,):  # one column of a table
         values = values[:, 0]
-    remaining, leading = iter(values), []
-    for value in remaining:
-        leading.append(value)
-        if not is_missing(value):
-            break
-    documents = itertools.chain(leading, remaining)
-    if not leading or isinstance(leading[-1], str | bytes) or is_missing(leading[-1]):
-        return Documents(texts=list(as_strings(documents)))
+    first, documents = peek(values)
+    if first is None or isinstance(first, str | bytes):
+        return Documents(texts=list(map(whole_characters, as_strings(documents))))
+    if is_list(first) and len(first) and is_list(first[0]) and len(first[0]) == 2 and not isinstance(first[0][0], str):
+        return with_vocabulary(_from_pairs(documents), getattr(values, "id2word", None) or None)
     return Documents(tokens=Tokens.from_lists([] if is_missing(value) else value for value in documents))
 
 
-def with_vocabulary(documents: Documents, vocabulary: Iterable[str] | None) -> Documents:
+def _in_column_order(vocabulary: Mapping[Any, Any]) -> list[str]:
+    """From scikit-learn's {word: column}, or gensim's {column: word}."""
+    by_column = dict(vocabulary.items())
+    if all(isinstance(key, str) for key in by_column):
+        return sorted(by_column, key=by_column.__getitem__)
+    if set(by_column) != set(range(len(by_column))):
+        raise InputError("the vocabulary must number its words from 0, without gaps")
+    return [by_column[column] for column in range(len(by_column))]
+
+
+def with_vocabulary(documents: Documents, vocabulary: Iterable[str] | Mapping[Any, Any] | None) -> Documents:
     if vocabulary is None:
         return documents
-    if isinstance(vocabulary, dict):  # scikit-learn's vocabulary_
-        vocabulary = sorted(vocabulary, key=vocabulary.__getitem__)
-    return replace(documents, vocabulary=[str(word) for word in vocabulary])
+    if isinstance(vocabulary, str | bytes | os.PathLike):
+        raise InputError("vocabulary takes the words themselves; for a file, pass Path(name).read_text().splitlines()")
+    if isinstance(vocabulary, Set):
+        if documents.counts is not None and not isinstance(vocabulary, KeysView):
+            raise InputError("a set has no order, so it cannot name the columns of counts; pass a list")
+        vocabulary = list(vocabulary) if isinstance(vocabulary, KeysView) else sorted(vocabulary)
+    words = _in_column_order(vocabulary) if isinstance(vocabulary, Mapping) else vocabulary
+    named = [str(word) for word in words]
+    return replace(documents, vocabulary=named, counts=documents.counts_of_width(len(named)))

@@ -15,15 +15,21 @@ from octis_atm.progress import progress
 # A document's words, in order, each with the name of its set.
 Tags = list[tuple[str, str]]
 
-_SETS = {
-    "ORG": "organisations",
-    **dict.fromkeys(["GPE", "LOC", "FAC", "LC"], "locations"),
-    **dict.fromkeys(["PERSON", "PER", "PS"], "persons"),
+# After the usual labels come those of spaCy's Korean, Norwegian, Polish, Romanian and Swedish pipelines.
+_LABELS = {
+    "organisations": "ORG OG GPE_ORG orgName ORGANIZATION",
+    "locations": "GPE LOC FAC LC GPE_LOC placeName geogName FACILITY",
+    "persons": "PERSON PER PS persName PRS",
 }
-_QUANTITIES = {"DATE", "TIME", "PERCENT", "MONEY", "QUANTITY", "ORDINAL", "CARDINAL"}
+_SETS = {label: name for name, labels in _LABELS.items() for label in labels.split()}
+_QUANTITIES = {
+    *("DATE", "TIME", "PERCENT", "MONEY", "QUANTITY", "ORDINAL", "CARDINAL"),
+    *("DT", "TI", "QT", "date", "time", "DATETIME", "PERIOD", "NUMERIC_VALUE", "TME", "MSR"),
+}
 _KEYWORD_CLASSES = {"NOUN", "PROPN", "VERB", "ADJ", ""}  # the last, for a pipeline with no tagger
-_RULES_VERSION = 1  # of `_tags`: part of the cache's key
+_RULES_VERSION = 2  # of `_tags`: part of the cache's key
 _LONGEST_PIECE = 50_000  # spaCy's memory grows with a text's length
+_LONGEST_JAPANESE_PIECE = 49_149 // 4  # its tokeniser's limit is in bytes
 _BATCH = 64
 _DOCUMENTS_WORTH_A_PROCESS = 500
 
@@ -70,10 +76,11 @@ def _tags(document: Any) -> Tags:
     return [(word_set, word) for _, word_set, word in sorted(found)]
 
 
-def _pieces(text: str) -> Iterator[str]:
+def _pieces(text: str, language: str) -> Iterator[str]:
     text = " ".join(text.split())  # a line break inside a name hides it from the tagger
-    while len(text) > _LONGEST_PIECE:
-        cut = text.rfind(". ", 0, _LONGEST_PIECE) + 1 or _LONGEST_PIECE
+    longest = _LONGEST_JAPANESE_PIECE if language == "ja" else _LONGEST_PIECE
+    while len(text) > longest:
+        cut = max(text.rfind(end, 0, longest) for end in (". ", "。")) + 1 or longest
         yield text[:cut]
         text = text[cut:]
     yield text
@@ -105,7 +112,9 @@ def tag(texts: Sequence[str], pipeline_name: str, cache_path: Path | None, proce
     with closing(_open_cache(cache_path)) as cache:
         stored = (cache.execute("SELECT key, tags FROM tags WHERE key = ?", [key]).fetchone() for key in set(keys))
         known: dict[str, Tags] = {row[0]: json.loads(row[1]) for row in stored if row}
-        missing = {key: list(_pieces(text)) for key, text in zip(keys, texts, strict=True) if key not in known}
+        missing = {
+            key: list(_pieces(text, pipeline.lang)) for key, text in zip(keys, texts, strict=True) if key not in known
+        }
         tagged = pipeline.pipe(
             (piece for pieces in missing.values() for piece in pieces),
             batch_size=_BATCH,

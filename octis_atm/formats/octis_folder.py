@@ -1,8 +1,9 @@
 """OCTIS's dataset folder: corpus.tsv (tokens, partition, label) and vocabulary.txt."""
 
 import json
-import re
+import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -21,13 +22,27 @@ _PARTITION_NAMES = {
     **dict.fromkeys(["test", "testing"], 2),
 }
 FILES = ("corpus.tsv", "vocabulary.txt", "ids.txt", "metadata.json")
-_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
+INDEXES = "indexes.txt"  # where OCTIS itself keeps ids
 
 
 def _unquoted(cell: str) -> str:
     """OCTIS quotes a cell that holds a quotation mark. Any other mark is part of the text."""
-    quoted = _QUOTED.fullmatch(cell)
-    return quoted[1].replace('""', '"') if quoted and ('""' in quoted[1] or not quoted[1]) else cell
+    inside = cell[1:-1]
+    is_quoted = len(cell) > 1 and cell[0] == cell[-1] == '"' and '"' not in inside.replace('""', "")
+    return inside.replace('""', '"') if is_quoted and ('"' in inside or not inside) else cell
+
+
+def _is_multilabel(labels: list[str], folder: Path) -> bool:
+    """OCTIS joins a document's labels with spaces, and does not record that it did.
+
+    Unlike the words of "computer science", such labels also occur alone, or in many combinations.
+    """
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        return bool(json.loads((folder / "metadata.json").read_bytes())["multilabel"])  # as `prepare` records it
+    distinct = set(labels) - {""}
+    combined = [parts for label in distinct if len(parts := label.split()) > 1]
+    words = {word for label in distinct for word in label.split()}
+    return any(distinct.issuperset(parts) for parts in combined) or len(words) < len(distinct)
 
 
 def read_octis_folder(folder: Path, encoding: str = "utf-8") -> Documents:
@@ -61,12 +76,22 @@ def read_octis_folder(folder: Path, encoding: str = "utf-8") -> Documents:
     def listed(name: str) -> list[str] | None:
         return [line.strip() for line in read_lines(folder / name, encoding)] if (folder / name).exists() else None
 
-    ids = listed("ids.txt")
+    ids = listed("ids.txt") or listed(INDEXES)
+    if ids and len(ids) != len(tokens):
+        warnings.warn(
+            f"{folder} lists {len(ids):,} ids for {len(tokens):,} documents, so they are not used", stacklevel=2
+        )
+        ids = None
+    labelled = [label.split() for label in labels] if _is_multilabel(labels, folder) else labels
     return Documents(
         tokens=tokens,
         vocabulary=[word for word in listed("vocabulary.txt") or [] if word] or None,
         partitions=np.array([partition or 0 for partition in partitions]),
-    ).described(id=ids if ids and len(ids) == len(tokens) else None, label=labels if any(labels) else None)
+    ).described(id=ids or None, label=labelled if any(labels) else None)
+
+
+def _label_cell(label: str | list[str]) -> str:
+    return label if isinstance(label, str) else " ".join("_".join(part.split()) for part in label)
 
 
 def write_octis_folder(
@@ -97,14 +122,17 @@ def write_octis_folder(
         # The space keeps OCTIS from reading a lone "null" or "nan" as a missing value.
         cells[0] += " " * (cells[0].lower() in ("null", "nan", "na", "none"))
         if documents.labels is not None:
-            cells.append(cell(str(documents.labels[row])))
+            cells.append(cell(_label_cell(documents.labels[row])))
         return "\t".join(cells) + "\n"
 
     names = documents.names()
+    multilabel = any(isinstance(label, list) for label in documents.labels or ())
     with together():
         write_text(folder / "vocabulary.txt", "".join(f"{word}\n" for word in text.vocabulary))
         write_text(folder / "ids.txt", "".join(" ".join(names[row].split()) + "\n" for row in kept[order]))
-        write_text(folder / "metadata.json", json.dumps({"info": {"name": folder.resolve().name}}))
+        write_text(
+            folder / "metadata.json", json.dumps({"info": {"name": folder.resolve().name}, "multilabel": multilabel})
+        )
         with replacing(folder / "corpus.tsv") as temporary, temporary.open("w", encoding="utf-8") as file:
             file.writelines(map(line, kept[order], partitions[order]))
     return len(tokens) - len(kept)

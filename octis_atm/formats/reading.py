@@ -1,74 +1,27 @@
-"""One way in for every kind of input. See docs/own-text.md."""
+"""One way in for every kind of input. See docs/input.md.
+
+Each format's module is imported when it is needed, so that plain text is read without pandas.
+"""
 
 import os
-import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from octis_atm.corpus.columns import Columns
 from octis_atm.corpus.documents import Documents
-from octis_atm.corpus.values import from_dataset, from_values
+from octis_atm.corpus.values import from_dataset, from_values, peek
 from octis_atm.errors import InputError
-from octis_atm.files import PathLike
-from octis_atm.formats import table_files, tables
-from octis_atm.formats.lines import COMPRESSED, STANDARD_INPUT, LineFile, open_lines
-from octis_atm.formats.octis_folder import read_octis_folder
-from octis_atm.formats.uci import read_uci
-from octis_atm.progress import tracked
+from octis_atm.files import STANDARD_STREAM, PathLike, expanded, same_file
+from octis_atm.formats import octis_folder, uci
+from octis_atm.formats.lines import LineFile, Source, check_encoding
+from octis_atm.formats.recognition import format_of, format_of_path
 from octis_atm.settings.base import unknown_name
 from octis_atm.settings.reading import FORMATS
 
-_SUFFIXES = {
-    ".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".xlsx": "xlsx", ".xlsm": "xlsx", ".jsonl": "jsonl",
-    ".ndjson": "jsonl", ".json": "jsonl", ".parquet": "parquet", ".pq": "parquet",
-}  # fmt: skip
-_NOT_TEXT = {".xls", ".ods", ".doc", ".docx", ".odt", ".rtf", ".pdf", ".zip", ".tar", ".model"}
-_TEXT_FILES = {".txt", ".text", ".md", ".rst", ".eml"}
-
-
-def _suffix(path: Path) -> str:
-    suffix = path.suffix.lower()
-    return Path(path.stem).suffix.lower() if suffix in COMPRESSED else suffix
-
-
-def _format_of(path: Path, columns: Columns) -> str:
-    if path.is_dir():
-        return "octis" if (path / "corpus.tsv").exists() else "folder"
-    if path.name == "corpus.tsv" and path.with_name("vocabulary.txt").exists():
-        return "octis"
-    if path.name.lower().startswith("docword") or _suffix(path) == ".uci":
-        return "uci"
-    if _suffix(path) in _NOT_TEXT:
-        raise InputError(f"{path}: {path.suffix} files cannot be read; save it as xlsx, CSV or plain text")
-    return _SUFFIXES.get(_suffix(path), "csv" if columns.text else "lines")
-
-
-def _read_folder(folder: Path, encoding: str) -> Documents:
-    """One document a file; the subfolder is its label."""
-    names = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
-    visible = [name for name in names if not any(part.startswith((".", "__MACOSX")) for part in name.parts)]
-    chosen = [name for name in visible if _suffix(name) in _TEXT_FILES or not _suffix(name)[1:].isalpha()]
-    if not chosen:
-        raise InputError(f"{folder} holds no text files ({', '.join(sorted(_TEXT_FILES))}) and no corpus.tsv")
-    texts = []
-    for name in tracked(chosen, "Opening files", every=1000):
-        with open_lines(folder / name, encoding) as lines:
-            texts.append("".join(lines))
-    labels = [name.parent.as_posix().removeprefix(".") for name in chosen]
-    skipped = sorted(set(visible) - set(chosen))
-    if skipped:
-        warnings.warn(
-            f"{folder}: passed over {len(skipped):,} files that are not text, such as {skipped[0]}", stacklevel=3
-        )
-    return Documents(texts).described(id=[name.as_posix() for name in chosen], label=labels if any(labels) else None)
-
-
-def files_of(source: Path) -> list[Path]:
-    """The files that reading it may open."""
-    if source.is_dir():
-        return [path for path in source.rglob("*") if _suffix(path) in (*_TEXT_FILES, ".tsv")]
-    return [source]
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def read(
@@ -81,54 +34,134 @@ def read(
     sheet: str | None = None,
     encoding: str = "utf-8",
     format: str | None = None,
+    fitted_text: Sequence[str] = (),
 ) -> Documents:
-    """Read documents from a file, a folder, a pandas DataFrame, or "-" for standard input.
+    """Read documents from a file, a folder, an open file, a data frame, records, or "-" for standard input.
 
-    The format follows from the name unless it is given. Column names match in any letter case, and
-    several text columns are joined.
+    The format follows from the name and the content unless it is given. Column names match in any
+    letter case, and several text columns are joined. `fitted_text` is the text columns of a trained
+    model, which are used unless `text_column` names others.
     """
-    text_columns = [text_column] if isinstance(text_column, str) else list(text_column or ())
-    columns = Columns(text_columns, id_column, label_column, title_column)
-    if hasattr(source, "columns"):
-        return tables.from_table(tables.table_from_frame(source), columns, "the data frame")
-    path = Path(source).expanduser()
-    if path != STANDARD_INPUT and not path.exists():
-        raise InputError(f"{path}: no such file or folder")
-    format = (format or _format_of(path, columns)).lower()
-    if format not in FORMATS:
+    text = [str(text_column)] if isinstance(text_column, str | int) else list(map(str, text_column or ()))
+    columns = Columns(text, id_column, label_column, title_column, fitted_text=fitted_text)
+    check_encoding(encoding)
+    if format is not None and (format := format.lower()) not in FORMATS:
         raise unknown_name("format", format, FORMATS)
-    if format in ("lines", "folder", "octis", "uci") and columns != Columns([]):
-        raise InputError(f"{path} is read as {format!r}, which has no named columns; see --format")
-    if format == "lines":
-        lines = LineFile(path, encoding)
-        return Documents(texts=lines if path.is_file() else list(lines))  # a pipe can be read only once
-    if format == "folder":
-        return _read_folder(path, encoding)
-    if format == "octis":
-        return read_octis_folder(path if path.is_dir() else path.parent, encoding)
-    if format == "uci":
-        return read_uci(path, encoding)
-    if format == "xlsx":
-        table = table_files.read_workbook(path, sheet, columns)
-    elif format == "parquet":
-        table = table_files.read_parquet(path)
-    elif format == "jsonl":
-        table = table_files.read_json(path, encoding)
-    else:
-        table = table_files.read_delimited(path, encoding, "," if format == "csv" else "\t", columns)
-    return tables.from_table(table, columns, str(path))
+    if isinstance(source, str | os.PathLike):
+        return _read_path(expanded(source), columns, sheet, encoding, format)
+    if hasattr(source, "read") and not hasattr(source, "columns"):
+        return _read_file(Source.of_open_file(source, encoding), columns, sheet, format)
+    return _read_object(source, columns, encoding)
 
 
-def as_documents(source: Any) -> Documents:
-    """Whatever a user may pass to `fit` or `transform`."""
+def as_documents(source: Any, fitted_text: Sequence[str] = ()) -> Documents:
+    """Whatever a user may pass to `fit` or `transform`. For a trained model, pass its `text_columns`."""
     if isinstance(source, Documents):
-        return source
+        return _as_fitted(source, fitted_text)
+    if isinstance(source, str):
+        raise InputError("expected a list of documents, not one str; for a file, pass octis_atm.read(path)")
+    return read(source, fitted_text=fitted_text)
+
+
+def _as_fitted(documents: Documents, fitted_text: Sequence[str]) -> Documents:
+    """Documents whose text columns were only guessed give way to the model's."""
+    columns = documents.columns
+    if not (fitted_text and columns.text_is_guessed) or list(columns.text) == list(fitted_text):
+        return documents
+    from octis_atm.formats.tables import from_frame
+
+    again = from_frame(documents.frame, replace(columns, text=(), fitted_text=fitted_text), "the table")
+    return replace(documents, texts=again.texts, tokens=again.tokens, columns=again.columns)
+
+
+def is_part_of(path: Path, source: Path) -> bool:
+    """Whether reading the source would read this file too."""
+    format = format_of_path(source)
+    if format == "uci":
+        return any(same_file(path, words) for words in uci.vocabulary_paths(source))
+    if format == "octis":
+        folder = source if source.is_dir() else source.parent
+        return any(same_file(path, folder / name) for name in (*octis_folder.FILES, octis_folder.INDEXES))
+    if format is None:
+        return False
+    from octis_atm.formats.folders import files_in, is_document
+
+    return any(same_file(path, file) and (format == "parquet" or is_document(file)) for file in files_in(source))
+
+
+def _check_no_columns(columns: Columns, source: object, format: str) -> None:
+    if columns.text or columns.id or columns.label or columns.title:
+        raise InputError(f"{source} is read as {format!r}, which has no named columns; see --format")
+
+
+def _read_path(path: Path, columns: Columns, sheet: str | None, encoding: str, format: str | None) -> Documents:
+    if path != STANDARD_STREAM and not path.exists():
+        raise InputError(f"{path}: no such file or folder")
+    format = format or format_of_path(path)
+    if format in ("folder", "octis", "uci"):
+        _check_no_columns(columns, path, format)
+    if format == "folder":
+        from octis_atm.formats.folders import read_folder
+
+        return read_folder(path, encoding)
+    if format == "octis":
+        return octis_folder.read_octis_folder(path if path.is_dir() else path.parent, encoding)
+    if format == "uci":
+        return uci.read_uci(path, encoding)
+    source = Source(str(path), path) if format == "parquet" and path.is_dir() else Source.at(path, encoding)
+    return _read_file(source, columns, sheet, format)
+
+
+def _read_file(source: Source, columns: Columns, sheet: str | None, format: str | None) -> Documents:
+    format = format or format_of(source, columns)
+    if format == "lines":
+        _check_no_columns(columns, source.name, format)
+        return Documents(texts=LineFile(source))
+    from octis_atm.formats.tables import from_frame
+
+    documents = from_frame(_read_table(source, columns, sheet, format), columns, source.name, source.encoding)
+    if format in ("csv", "tsv"):
+        from octis_atm.formats.delimited import with_numbers
+
+        documents.frame = with_numbers(documents.frame, documents.columns)
+    return documents
+
+
+def _read_table(source: Source, columns: Columns, sheet: str | None, format: str) -> "pd.DataFrame":
+    from octis_atm.formats import arrow, bibliographies, delimited, json_files, mail, records, workbooks
+
+    match format:
+        case "csv" | "tsv":
+            return delimited.read_delimited(source, "," if format == "csv" else "\t", columns)
+        case "xlsx":
+            return workbooks.read_workbook(source, sheet, columns)
+        case "jsonl":
+            return json_files.read_json(source)
+        case "parquet":
+            return arrow.read_parquet(source.content, source.name)
+        case "ris":
+            return records.frame_from_records(bibliographies.read_bibliography(source))
+        case "mbox":
+            return records.frame_from_records(mail.read_mailbox(source))
+    raise InputError(f"{source.name}: the format {format!r} is read by its path, not from an open file")
+
+
+def _read_object(source: Any, columns: Columns, encoding: str) -> Documents:
     if hasattr(source, "get_corpus"):
         return from_dataset(source)
-    if hasattr(source, "columns") and all(dtype.kind in "biuf" for dtype in source.dtypes):
-        documents = from_values(source.to_numpy(dtype="float32"))
-        documents.vocabulary = [str(name) for name in source.columns]
-        return documents
-    if isinstance(source, list) and source and isinstance(source[0], dict):
-        return tables.from_table(tables.table_from_records(source), Columns(), "the list of records")
-    return read(source) if isinstance(source, os.PathLike) or hasattr(source, "columns") else from_values(source)
+    if hasattr(source, "to_pandas"):
+        from octis_atm.formats.arrow import to_pandas
+
+        source = to_pandas(source)
+    if hasattr(source, "iloc"):
+        from octis_atm.formats.tables import from_pandas
+
+        return from_pandas(source, columns, encoding)
+    first, source = peek(source)
+    if isinstance(first, Mapping):
+        from octis_atm.formats.records import frame_from_records
+        from octis_atm.formats.tables import from_frame
+
+        return from_frame(frame_from_records(source), columns, "the list of records", encoding)
+    _check_no_columns(columns, f"the {type(source).__name__}", "documents")
+    return from_values(source)

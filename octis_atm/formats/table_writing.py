@@ -12,7 +12,7 @@ from typing import IO, Any
 
 import pandas as pd
 
-from octis_atm.corpus.columns import cell_text
+from octis_atm.corpus.columns import cell_text, is_list
 from octis_atm.errors import InputError
 from octis_atm.files import PathLike, replacing
 from octis_atm.text.tokens import is_missing
@@ -29,6 +29,11 @@ def inert(value: Any) -> Any:
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value) else value
 
 
+def _written(value: Any) -> str:
+    """A list, such as a document's labels, has semicolons between its items."""
+    return "; ".join(map(cell_text, value)) if is_list(value) else cell_text(value)
+
+
 def write_csv(
     table: pd.DataFrame, file: IO[bytes], separator: str = ",", as_text: Callable[[str], str] = inert
 ) -> None:
@@ -40,7 +45,10 @@ def write_csv(
         columns = [
             pyarrow.array(column, from_pandas=True)
             if column.dtype.kind in "biuf"
-            else pyarrow.array([None if pd.isna(value) else as_text(str(value)) for value in column], pyarrow.string())
+            else pyarrow.array(
+                [None if is_missing(value) or value is pd.NaT else as_text(_written(value)) for value in column],
+                pyarrow.string(),
+            )
             for _, column in table.iloc[start : start + _ROWS_AT_ONCE].items()
         ]
         options = pyarrow.csv.WriteOptions(include_header=start == 0, delimiter=separator)
@@ -75,7 +83,7 @@ def _workbook(table: pd.DataFrame, name: PathLike) -> bytes:
             for column, value in enumerate(values):
                 if _is_number_or_date(value):
                     sheet.write(row, column, value)
-                elif len(text := cell_text(value)) > _CELL_CHARACTERS:
+                elif len(text := _written(value)) > _CELL_CHARACTERS:
                     raise InputError(
                         f"{name}, row {row + 1}: a cell holds {_CELL_CHARACTERS:,} characters, and this "
                         f"{table.columns[column]} has {len(text):,}; write CSV or Parquet"

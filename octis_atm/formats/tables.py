@@ -1,154 +1,198 @@
-"""Finding the documents in a table: its header row and its columns."""
+"""From a data frame to documents: which columns hold the text, the id, the label and the title."""
 
-import itertools
-import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+import warnings
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
-from octis_atm.corpus.columns import Columns, cell_text
+import numpy as np
+import pandas as pd
+
+from octis_atm.corpus.columns import Columns, ColumnTexts, cell_text, count_words, is_list
 from octis_atm.corpus.documents import Documents
+from octis_atm.corpus.values import from_values
 from octis_atm.errors import InputError
+from octis_atm.formats import column_names as usual
+from octis_atm.formats.column_names import heading_key, name_key, unique_names
 from octis_atm.text.tokens import Tokens
 from octis_atm.text.word_sets import PREFIXES, set_of_column
 
-Table = dict[str, list[Any]]
-
-_TEXT_NAMES = {"text", "texts", "body", "content", "contents", "document", "documents", "fulltext", "article"}
-_ID_NAMES = ["id", "docid", "documentid", "identifier"]
-_LABEL_NAMES = ["label", "category", "class"]
-_TITLE_NAMES = ["title", "headline", "subject"]
-ROWS_TO_EXAMINE = 200
-_LONGEST_HEADING = 300  # survey questions are long
+_ROWS_TO_SAMPLE = 1000
+_CLEARLY_LONGER = 4  # times as many words
+_WORDS_OF_RUNNING_TEXT = 3
+_UNNAMED_INDEX = ["column1", "unnamed:0"]
 
 
-def names_text(columns: Columns, headings: Iterable[object]) -> bool:
-    return not (set(map(name_key, columns.text)) or _TEXT_NAMES).isdisjoint(map(name_key, headings))
+def _listed(names: Iterable[str], most: int = 40) -> str:
+    names = list(names)
+    return ", ".join(map(repr, names[:most])) + ", ..." * (len(names) > most)
 
 
-def name_key(name: object) -> str:
-    return re.sub(r"[\s_-]+", "", str(name)).casefold()
+def _sample(column: pd.Series) -> list[Any]:
+    """Cells from all over the column that hold text."""
+    # At random, since rows at even steps could all be of one kind.
+    cells = (
+        column.sample(_ROWS_TO_SAMPLE, random_state=np.random.default_rng(0))
+        if len(column) > _ROWS_TO_SAMPLE
+        else column
+    )
+    return [cell for cell in cells.tolist() if (isinstance(cell, str | bytes) or is_list(cell)) and len(cell)]
 
 
-def filled(row: Sequence[Any]) -> list[str]:
-    return [text for value in row if (text := cell_text(value).strip())]
+def _holds_tokens(column: pd.Series) -> bool:
+    """A list in a cell holds tokens, unless its items are as long as sentences."""
+    items = [cell_text(item) for cell in _sample(column) if is_list(cell) for item in cell[:20]]
+    return sum(map(count_words, items)) < _WORDS_OF_RUNNING_TEXT * len(items)
 
 
-def find_header(rows: list[Sequence[Any]], columns: Columns) -> int:
-    """Rows above the header are titles and notes: narrower than the table."""
-    usual = Counter(len(filled(row)) for row in rows).most_common(1)[0][0]
-    leading = [(place, row, filled(row)) for place, row in enumerate(rows[:20])]
-    # An index column has no heading.
-    wide = [place for place, row, cells in leading if len(cells) + (len(cells) > 1 and not filled(row[:1])) >= usual]
-    named = [place for place, _, cells in leading if len(cells) >= min(2, usual) and names_text(columns, cells)]
-    return next((place for place in named if not wide or place <= wide[0] + 4), wide[0] if wide else 0)
+class _Table:
+    def __init__(self, frame: pd.DataFrame, asked: Columns, source: str) -> None:
+        self.frame, self.asked, self.source = frame, asked, source
+        self.names: list[str] = list(frame.columns)
 
+    def matching(self, name: str) -> list[str]:
+        return [name] if name in self.names else [other for other in self.names if name_key(other) == name_key(name)]
 
-def table_from_rows(rows: Iterable[Sequence[Any]], columns: Columns, source: str) -> Table:
-    """Rows with nothing in any cell are not documents."""
-    remaining = (row for row in rows if any(cell_text(value).strip() for value in row))
-    leading = list(itertools.islice(remaining, ROWS_TO_EXAMINE))
-    if not leading:
-        raise InputError(f"{source} is empty")
-    place = find_header(leading, columns)
-    header = [cell_text(value).strip() for value in leading[place]]
-    if _looks_like_data(header, leading[place + 1 :], columns):
-        raise InputError(f"{source} seems to have no header row; add one that names the text column 'text'")
-    names: list[str] = []
-    for number, name in enumerate(header, 1):
-        names.append(f"{name} (column {number})" if name in names else name or f"column {number}")
-    table: Table = {name: [] for name in names}
-    for row in itertools.chain(leading[place + 1 :], remaining):
-        if len(row) > len(names) and filled(row[len(names) :]):
-            raise InputError(
-                f"{source}: the row starting {filled(row)[0][:40]!r} has more cells than the header's "
-                f"{len(names)}; text that holds the separator must be in double quotes"
-            )
-        for values, value in itertools.zip_longest(table.values(), row[: len(names)]):
-            values.append(value)
-    return table
+    def find(self, name: str) -> str:
+        if len(matches := self.matching(name)) != 1:
+            raise InputError(f"{self.source} has no column {name!r}; its columns are {_listed(self.names)}")
+        return matches[0]
 
+    def called(self, keys: list[str]) -> list[str]:
+        return [name for key in keys for name in self.names if heading_key(name) == key]
 
-def _looks_like_data(header: list[str], rows: list[Sequence[Any]], columns: Columns) -> bool:
-    if columns.text or names_text(columns, header):  # a name that is missing gets its own error
-        return False
-    sentences = [name for name in header if len(name.split()) > 6 and not name.endswith(("?", ":"))]
-    numbers = [name for name in header if name.isdigit()]
-    return bool(rows) and bool(sentences or numbers or max(map(len, header)) > _LONGEST_HEADING)
+    def role(self, given: str | None, keys: list[str]) -> str | None:
+        return self.find(given) if given else next(iter(self.called(keys)), None)
 
+    @cached_property
+    def lengths(self) -> dict[str, float]:
+        """The usual number of words in each column that could be the text, longest first."""
+        taken = {name_key(name) for name in (self.asked.id, self.asked.label) if name}
+        taken.update(usual.ID, usual.LABEL, usual.NEVER_TEXT)
+        lengths = {}
+        for name in self.names:
+            if name_key(name) not in taken and self.frame[name].dtype.kind in "OSU":
+                words = sum(count_words(cell_text(cell)) for cell in _sample(self.frame[name]))
+                lengths[name] = words / min(len(self.frame), _ROWS_TO_SAMPLE)
+        return {name: length for name, length in sorted(lengths.items(), key=lambda item: -item[1]) if length}
 
-def table_from_records(records: Iterable[Any]) -> Table:
-    table: Table = {}
-    for count, record in enumerate(records, 1):
-        for name, value in (record if isinstance(record, dict) else {"text": record}).items():
-            if name not in table:
-                table[name] = [None] * (count - 1)
-            table[name].append(value)
-        for values in table.values():
-            values.extend([None] * (count - len(values)))
-    return table
+    def longest(self, names: list[str]) -> list[str]:
+        """Those that no other of them is clearly longer than."""
+        most = max((self.lengths.get(name, 0) for name in names), default=0)
+        return [name for name in names if self.lengths.get(name, 0) * _CLEARLY_LONGER > most]
 
-
-def table_from_frame(frame: Any) -> Table:
-    table = {str(name): column.tolist() for name, column in frame.items()}
-    if not any(name_key(name) in _ID_NAMES for name in table):
-        table["id"] = frame.index.tolist()
-    return table
-
-
-def find_column(table: Table, name: str, source: str) -> str:
-    matches = [name] if name in table else [column for column in table if name_key(column) == name_key(name)]
-    if len(matches) != 1:
-        raise InputError(f"{source} has no column {name!r}; its columns are {', '.join(map(repr, table))}")
-    return matches[0]
-
-
-def _words_per_row(values: list[Any]) -> float:
-    sample = values[:: max(1, len(values) // 1000)]
-    texts = [cell_text(value) for value in sample if isinstance(value, str | list)]
-    return sum(word[:1].isalpha() for words in Tokens.from_texts(texts) for word in words) / max(1, len(sample))
-
-
-def _obvious_text_column(table: Table, columns: Columns, source: str) -> str:
-    taken = {name_key(name) for name in (columns.id, columns.label, columns.title, *_ID_NAMES, *_LABEL_NAMES) if name}
-    lengths = {name: _words_per_row(values) for name, values in table.items() if name_key(name) not in taken}
-    candidates = sorted((name for name in lengths if lengths[name] > 0), key=lambda name: -lengths[name])
-    if empty := [name for name in lengths if name_key(name) == "text" and not filled(table[name])]:
-        raise InputError(f"{source}: the column {empty[0]!r} is empty; choose another with --text-column")
-    if not candidates:
-        raise InputError(f"{source} has no column of text; its columns are {', '.join(map(repr, table))}")
-    # A column called "document" may hold file names, so a name alone does not settle it.
-    named = [name for name in candidates if name_key(name.partition(" (column ")[0]) in _TEXT_NAMES]
-    rivals = [name for name in candidates if lengths[name] * 4 > lengths[candidates[0]]]
-    # Single words are more likely codes or names than documents.
-    unnamed = [] if "text" in map(name_key, named) or (lengths[candidates[0]] < 2 and len(table) > 1) else rivals
-    for choice in ([name for name in named if name in rivals], unnamed):
-        if len(choice) == 1:
+    def body(self, title: str | None) -> str:
+        """The column with a usual name, or else the only one of running text."""
+        named, candidates = self.called(usual.BODY), [name for name in self.lengths if name != title]
+        if len(named) == 1 and (title or len(self.names) == 1):
+            return named[0]
+        if named and not self.longest(named):
+            raise InputError(f"{self.source}: the column {named[0]!r} is empty; choose another with --text-column")
+        if not self.lengths:
+            raise InputError(f"{self.source} has no column of text; its columns are {_listed(self.names)}")
+        rivals = self.longest(list(self.lengths))
+        choices = [
+            [name for name in self.longest(named) if name in rivals or self.lengths[name] >= _WORDS_OF_RUNNING_TEXT],
+            [name for name in self.called(usual.PERHAPS_BODY) if name in rivals],
+        ]
+        # Single words are more likely codes or names than documents.
+        if not named and (max(self.lengths.values()) >= 2 or len(self.names) == 1):
+            beside_title = title in rivals and candidates and self.lengths[candidates[0]] > self.lengths[title]
+            choices.append([name for name in rivals if not (beside_title and name == title)])
+        if len(choice := next(filter(None, choices), [])) == 1:
             return choice[0]
-    listed = ", ".join(map(repr, candidates))
-    raise InputError(f"{source}: which column is the text? Choose with --text-column (text_column=): {listed}")
+        raise InputError(
+            f"{self.source}: which column is the text? Choose with --text-column (text_column=): "
+            f"{_listed(self.lengths)}"
+        )
+
+    def is_headline(self, title: str) -> bool:
+        """A column called title or subject may hold a few kinds instead, such as job titles."""
+        cells = list(map(cell_text, _sample(self.frame[title])))
+        return title in self.lengths and 4 * len(set(cells)) >= len(cells)
+
+    def guessed_text(self, title: str | None) -> list[str]:
+        tags = [name for name in self.names if set_of_column(name) in PREFIXES]
+        if len(tags) >= len(PREFIXES):  # tagged for events, and perhaps with no text
+            return self.called([*usual.BODY, *usual.PERHAPS_BODY])[:1] or tags
+        title = title if title and self.is_headline(title) else None
+        body = self.body(title)
+        return [body] if title in (None, body) or _holds_tokens(self.frame[body]) else [str(title), body]
+
+    def fitted_text(self) -> list[str]:
+        """The columns that a model was fitted on. Only a table that leaves no doubt may do without them."""
+        fitted = self.asked.fitted_text
+        present = [matches[0] for name in fitted if len(matches := self.matching(name)) == 1]
+        if len(present) == len(fitted):
+            return present
+        instead = list(dict.fromkeys(present + self.called(usual.BODY)))
+        lacks = f"{self.source} lacks a column that the model was fitted on ({_listed(fitted)})"
+        if not instead or len(instead) > len(fitted) or not set(self.longest(list(self.lengths))) <= set(instead):
+            raise InputError(f"{lacks}; choose with --text-column (text_column=): {_listed(self.names)}")
+        warnings.warn(f"{lacks}; its text is taken from {_listed(instead)}", stacklevel=6)
+        return instead
+
+    def columns(self) -> Columns:
+        asked = self.asked
+        title = self.role(asked.title, usual.TITLE)
+        if asked.text:
+            text = list(map(self.find, asked.text))
+        else:
+            text = self.fitted_text() if asked.fitted_text else self.guessed_text(title)
+        id_holds_keywords = {"PT", "TI"} <= set(self.names)  # in Web of Science
+        id_name = self.role(asked.id, [key for key in usual.ID if not (key == "id" and id_holds_keywords)])
+        if id_name is None and name_key(first := self.names[0]) in _UNNAMED_INDEX and first not in text:
+            id_name = first
+        return Columns(text, id_name, self.role(asked.label, usual.LABEL), title, text_is_guessed=not asked.text)
 
 
-def from_table(table: Table, columns: Columns, source: str) -> Documents:
-    if not any(table.values()):
+def _decoded(column: pd.Series, encoding: str, source: str) -> pd.Series:
+    """Parquet can hold text as bytes."""
+    if column.dtype != object or not any(isinstance(cell, bytes) for cell in _sample(column)):
+        return column
+    texts = []
+    for row, cell in enumerate(column, 1):
+        try:
+            texts.append(cell.decode(encoding) if isinstance(cell, bytes) else cell)
+        except UnicodeError:
+            raise InputError(f"{source}, row {row}: not {encoding} text; name its encoding with --encoding") from None
+    return pd.Series(texts, dtype=object)
+
+
+def _holding(documents: Documents, parts: list[pd.Series]) -> Documents:
+    if len(parts) == 1 and _holds_tokens(parts[0]):
+        lists = (list(map(cell_text, cell)) if is_list(cell) else cell_text(cell).split() for cell in parts[0])
+        return replace(documents, tokens=Tokens.from_lists(lists))
+    return replace(documents, texts=ColumnTexts(parts))
+
+
+def has_own_index(table: pd.DataFrame | pd.Series) -> bool:
+    return not table.index.equals(pd.RangeIndex(len(table)))
+
+
+def from_frame(frame: pd.DataFrame, asked: Columns, source: str, encoding: str = "utf-8") -> Documents:
+    """The frame is kept as it is, but for column names that are not distinct strings."""
+    if frame.empty:
         raise InputError(f"{source} has no rows")
-    text_names = [find_column(table, name, source) for name in columns.text]
-    tag_names = [name for name in table if set_of_column(name) in PREFIXES]
-    if not text_names and len(tag_names) >= len(PREFIXES):  # tagged for events, and perhaps with no text
-        text_names = [name for name in table if name_key(name) in _TEXT_NAMES][:1] or tag_names
-    text_names = text_names or [_obvious_text_column(table, columns, source)]
+    frame = frame.copy(deep=False)
+    frame.columns = unique_names(list(map(str, frame.columns)))
+    id_is_index = asked.id is not None and asked.id not in frame and name_key(asked.id) == name_key(frame.index.name)
+    columns = _Table(frame, replace(asked, id=None) if id_is_index else asked, source).columns()
+    columns = replace(columns, id=None) if id_is_index else columns
+    documents = Documents(frame=frame, columns=columns, index_is_id=id_is_index or has_own_index(frame))
+    return _holding(documents, [_decoded(frame[name], encoding, source) for name in columns.text])
 
-    def chosen(given: str | None, usual_names: list[str]) -> str | None:
-        usual = (name for key in usual_names for name in table if name_key(name) == key)
-        return find_column(table, given, source) if given else next(usual, None)
 
-    import pandas as pd
-
-    roles = chosen(columns.id, _ID_NAMES), chosen(columns.label, _LABEL_NAMES), chosen(columns.title, _TITLE_NAMES)
-    documents = Documents(frame=pd.DataFrame(table, dtype=object), columns=Columns(text_names, *roles))
-    parts = [table[name] for name in text_names]
-    if len(parts) == 1 and any(isinstance(value, list) for value in parts[0][:ROWS_TO_EXAMINE]):
-        documents.tokens = Tokens.from_lists(v if isinstance(v, list) else cell_text(v).split() for v in parts[0])
-    else:
-        documents.texts = ["\n".join(filter(None, map(cell_text, row))) for row in zip(*parts, strict=True)]
-    return documents
+def from_pandas(table: pd.DataFrame | pd.Series, asked: Columns, encoding: str) -> Documents:
+    """A series of documents, a frame of counts, or a frame with text."""
+    if isinstance(table, pd.Series):
+        documents = from_values(_decoded(table, encoding, "the series").tolist())
+        frame = table.to_frame("text" if table.name is None else str(table.name))
+        return replace(documents, frame=frame, index_is_id=has_own_index(table))
+    if not asked.text and all(dtype.kind in "biuf" for dtype in table.dtypes):
+        is_by_position = table.columns.equals(pd.RangeIndex(table.shape[1]))
+        words = None if is_by_position else list(map(str, table.columns))
+        counts = from_values(table.to_numpy(dtype="float32"))
+        return replace(counts, vocabulary=words, frame=table.iloc[:, :0], index_is_id=has_own_index(table))
+    return replace(from_frame(table, asked, "the data frame", encoding), index_is_id=True)

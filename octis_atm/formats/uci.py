@@ -9,37 +9,40 @@ from scipy import sparse
 from octis_atm.corpus.documents import Documents
 from octis_atm.counts import as_counts
 from octis_atm.errors import InputError
-from octis_atm.formats.lines import COMPRESSED, open_lines, read_lines
+from octis_atm.formats.lines import COMPRESSED, read_lines
 
-MOST_DOCUMENTS = 100_000_000
+MOST_EMPTY_DOCUMENTS = 1_000_000
 
 
-def _read_vocabulary(path: Path, encoding: str) -> list[str]:
+def vocabulary_paths(path: Path) -> list[Path]:
+    """Where its words may be: under UCI's name for them, or gensim's."""
     name = path.stem if path.suffix in COMPRESSED else path.name
-    names = [name.replace("docword", "vocab", 1), f"{name}.vocab"]  # the second is gensim's
-    for candidate in (path.with_name(name + suffix) for name in names for suffix in ("", *COMPRESSED)):
-        if candidate != path and candidate.exists():
-            return [word.strip() for word in read_lines(candidate, encoding) if word.strip()]
-    raise InputError(f"{path} needs its words beside it, in {names[0] if 'docword' in name else names[1]}")
+    names = [name.replace("docword", "vocab", 1)] * ("docword" in name) + [f"{name}.vocab", f"{path.name}.vocab"]
+    return [path.with_name(name + suffix) for name in names for suffix in ("", *COMPRESSED)]
 
 
 def read_uci(path: Path, encoding: str) -> Documents:
-    vocabulary = _read_vocabulary(path, encoding)
-    with open_lines(path, encoding) as lines:
-        try:
-            num_documents, num_words, num_entries = map(int, itertools.islice(filter(str.strip, lines), 3))
-            entries = np.loadtxt(lines, dtype="int32, int32, float32", ndmin=1)
-        except (InputError, UnicodeError):
-            raise
-        except ValueError as error:
-            raise InputError(f"{path} is not three sizes and then 'document word count' lines: {error}") from None
-    if not 0 < num_documents <= MOST_DOCUMENTS:
-        raise InputError(f"{path} announces {num_documents:,} documents; the limit is {MOST_DOCUMENTS:,}")
+    words_path = next(filter(Path.exists, vocabulary_paths(path)), None)
+    if words_path is None:
+        raise InputError(f"{path} needs its words beside it, in {vocabulary_paths(path)[0].name}")
+    vocabulary = [word.strip() for word in read_lines(words_path, encoding) if word.strip()]
+    lines = read_lines(path, encoding)
+    try:
+        num_documents, num_words, num_entries = map(int, itertools.islice(filter(str.strip, lines), 3))
+        entries = np.loadtxt(lines, dtype="int32, int32, float32", ndmin=1)
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(f"{path} is not three sizes and then 'document word count' lines: {error}") from None
+    if ".vocab" in words_path.suffixes:  # gensim counts only up to the last word that is used
+        num_words = max(num_words, len(vocabulary))
     if (num_words, num_entries) != (len(vocabulary), len(entries)):
         raise InputError(
             f"{path} announces {num_words:,} words and {num_entries:,} entries, "
             f"but there are {len(vocabulary):,} and {len(entries):,}"
         )
+    if not 0 < num_documents <= num_entries + MOST_EMPTY_DOCUMENTS:
+        raise InputError(f"{path} announces {num_documents:,} documents, but has only {num_entries:,} entries")
     rows, columns, counts = entries["f0"], entries["f1"], entries["f2"]
     if not (np.all((rows >= 1) & (rows <= num_documents)) and np.all((columns >= 1) & (columns <= num_words))):
         raise InputError(f"{path} has a document or word number out of range; both count from 1")

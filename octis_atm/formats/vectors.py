@@ -8,16 +8,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from smart_open import open as open_compressed
 
 from octis_atm.errors import InputError
 from octis_atm.formats.container import read_arrays, starts_like_ours, stored_vocabulary
+from octis_atm.formats.lines import Source
 from octis_atm.settings import ETMSettings
 from octis_atm.text.tokens import Vocabulary, fold
 
 _PICKLE_START = re.compile(rb"\x80[\x02-\x05]")
 _SIZES = re.compile(rb"\s*\d+[ \t]+\d+\s*")
 _TEXT_ROW = re.compile(rb"\S+([ \t]+[-+.\deEnaif]+)+\s*")
+_ENDS_IN_A_NUMBER = re.compile(rb"\s-?[\d.]*\d$")
 
 
 class Vectors(NamedTuple):
@@ -53,7 +54,7 @@ def format_options(settings: ETMSettings) -> tuple[str, bool | None, bool | None
 @functools.lru_cache(maxsize=1)
 def _read(path: Path, version: tuple[int, int], kind: str, binary: bool | None, headerless: bool | None) -> Vectors:
     try:
-        with open_compressed(path, "rb") as file:
+        with Source.at(path).open() as file:
             first, second = file.readline(1 << 20), file.readline(1 << 20)
         if kind == "auto":
             kind = _recognise(path, first + second)
@@ -96,15 +97,39 @@ def _recognise(path: Path, start: bytes) -> str:
     return "fasttext" if _is_fasttext_model(start) else "word2vec"
 
 
+def _read_text(path: Path, headerless: bool) -> Vectors:
+    """A word and its numbers on each line. gensim refuses tabs, blank lines and GloVe's words with spaces."""
+    words, rows = [], []
+    with Source.at(path).open() as file:
+        count, width = (None, 0) if headerless else map(int, file.readline().split())
+        for number, line in enumerate(file, 1 if headerless else 2):
+            if line.isspace():
+                continue
+            width = width or len(line.split()) - 1
+            word, *numbers = line.rsplit(None, width)
+            if len(numbers) != width or _ENDS_IN_A_NUMBER.search(word):
+                raise ValueError(f"line {number} does not have {width} numbers")
+            words.append(word.decode("utf-8-sig", "replace"))  # word2vec cuts long words, even inside a character
+            rows.append(np.array(numbers, dtype=np.float32))
+    if not words:
+        raise ValueError("it is empty")
+    if count is not None and count > len(words):
+        raise ValueError(f"it announces {count:,} words, and has {len(words):,}")
+    return Vectors(Vocabulary(words), np.array(rows))
+
+
 def _load(path: Path, kind: str, binary: bool, headerless: bool) -> Vectors:
     if kind == "model":
         arrays = read_arrays(path, "model")[1]
         return Vectors(stored_vocabulary(arrays), arrays["word_embeddings"])
     if kind == "pickle":  # a list of "word 0.1 0.2 ..." lines
-        with open_compressed(path, "rb") as file:
+        with Source.at(path).open() as file:
             rows = [line.split() for line in pickle.load(file)]
         words = [row[0].decode() if isinstance(row[0], bytes) else row[0] for row in rows]
         return Vectors(Vocabulary(words), np.array([row[1:] for row in rows], dtype=np.float32))
+
+    if kind == "word2vec" and not binary:
+        return _read_text(path, headerless)
 
     from gensim.models import KeyedVectors
     from gensim.models.fasttext import load_facebook_vectors
@@ -115,6 +140,6 @@ def _load(path: Path, kind: str, binary: bool, headerless: bool) -> Vectors:
         loaded = KeyedVectors.load(str(path))
         loaded = getattr(loaded, "wv", loaded)
     else:
-        loaded = KeyedVectors.load_word2vec_format(str(path), binary=binary, no_header=headerless)
+        loaded = KeyedVectors.load_word2vec_format(str(path), binary=True, unicode_errors="replace")
     words = [str(word) for word in loaded.index_to_key if word is not None]  # a repeated word leaves a gap
     return Vectors(Vocabulary(words), loaded.vectors[: len(words)], loaded if getattr(loaded, "bucket", 0) else None)

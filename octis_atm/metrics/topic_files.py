@@ -3,15 +3,16 @@
 import csv
 import json
 import re
+import zipfile
 from pathlib import Path
 
 import numpy as np
 
 from octis_atm.errors import InputError
 from octis_atm.fitted import storage
+from octis_atm.fitted.model import Fitted
 from octis_atm.formats.container import is_saved_model
 from octis_atm.formats.lines import read_lines
-from octis_atm.text.pipeline import TextPipeline
 
 # "Topic 3:", or the number and share that `octis-atm topics` prints.
 _HEADING = re.compile(r"\s*(\d+\s+[\d.]+%|(topic\W*)?\d+\s*[:\t])\s*", re.IGNORECASE)
@@ -35,11 +36,11 @@ def _from_lines(lines: list[str]) -> list[list[str]]:
     ]
 
 
-def read_topics(path: Path, count: int) -> tuple[list[list[str]], TextPipeline | None]:
-    """Each topic's first words, and the text pipeline if the file is a model."""
+def read_topics(path: Path, count: int) -> tuple[list[list[str]], Fitted | None]:
+    """Each topic's first words, and the model if the file is one."""
     if is_saved_model(path):
         fitted = storage.load(path)
-        return fitted.top_words(count), fitted.text
+        return fitted.top_words(count), fitted
     try:
         if path.suffix.lower() == ".npz":
             topics = np.load(path, allow_pickle=False)["topics"].tolist()
@@ -51,7 +52,7 @@ def read_topics(path: Path, count: int) -> tuple[list[list[str]], TextPipeline |
             ]
         else:
             topics = list(filter(None, _from_lines([line for line in text.split("\n") if line.strip()])))
-    except (KeyError, TypeError, ValueError) as error:
+    except (KeyError, TypeError, ValueError, EOFError, RecursionError, csv.Error, zipfile.BadZipFile) as error:
         raise InputError(f"{path} is not a file of topics ({error})") from None
     if not topics or not all(isinstance(t, list) and all(isinstance(word, str) for word in t) for t in topics):
         raise InputError(f"{path} holds no lists of words")

@@ -2,7 +2,7 @@
 
 from octis_atm.settings.base import Settings, setting
 
-FORMATS = ("lines", "folder", "csv", "tsv", "xlsx", "jsonl", "parquet", "octis", "uci")
+FORMATS = ("lines", "folder", "csv", "tsv", "xlsx", "jsonl", "parquet", "ris", "mbox", "octis", "uci")
 
 
 class ReadingSettings(Settings):
@@ -12,4 +12,4 @@ class ReadingSettings(Settings):
     title_column: str | None = setting(None, "The column to show as a document's title.")
     sheet: str | None = setting(None, "The sheet of a workbook that has several.")
     encoding: str = setting("utf-8", "The text's encoding, such as cp1252 or utf-16.")
-    format: str | None = setting(None, f"One of {', '.join(FORMATS)}. By default, from the name.")
+    format: str | None = setting(None, f"One of {', '.join(FORMATS)}. By default, from the name and content.")

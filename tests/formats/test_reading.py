@@ -112,7 +112,7 @@ def test_choosing_columns():
         ("a.xlsx", "id,text", "not an xlsx workbook"),
         ("a.parquet", "id,text", "not a Parquet file"),
         ("a.txt.gz", gzip.compress(b"some text" * 99)[:-9], "cut short"),
-        ("a.pdf", "%PDF", "cannot be read"),
+        ("a.doc", b"\xd0\xcf\x11\xe0", "cannot be read"),
         ("docword.a.txt", "1\n1\n1\n1 1 1\n", "vocab.a.txt"),
     ],
 )
