@@ -22,6 +22,7 @@ _COMMANDS = {
     "events": ("training", "Find events in news: who, where and what."),
     "prepare": ("training", "Preprocess text and save it as an OCTIS folder."),
     "search": ("experiments", "Run or resume a hyperparameter search from a config file."),
+    "compare": ("experiments", "Compare models over datasets and seeds, in tables for a paper."),
     "dashboard": ("experiments", "Start OCTIS's dashboard with our models in it."),
     "info": ("experiments", "Show versions, and which kernels are in use."),
 }

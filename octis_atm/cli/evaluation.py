@@ -48,7 +48,7 @@ def evaluate(
         raise unknown_name("measure", name, known)
     topics, fitted = read_topics(topics_file, top_words)
     documents = read_input(source, values, fitted.text_columns if fitted else ())
-    index = index_of(documents, fitted.text if fitted else None)
+    index = index_of(documents, fitted.text if fitted else None).including(topics)
     if absent := sorted({word for topic in topics for word in topic if word not in index}):
         notify(f"{len(absent):,} topic words never occur in {source}, such as {absent[0]!r}.")
     if not chosen:

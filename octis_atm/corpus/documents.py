@@ -36,13 +36,14 @@ class Documents:
     frame: "pd.DataFrame | None" = None
     columns: Columns = field(default_factory=Columns)
     vectors: np.ndarray | None = None  # (documents, width)
+    pipeline: TextPipeline | None = None  # what made the tokens, if `prepare` did
     index_is_id: bool = False  # where no column is
     may_lack_last_words: bool = False  # gensim's counts do not say how many words there are
 
     def __len__(self) -> int:
         if self.counts is not None:
             return self.counts.shape[0]
-        return len(self.texts) if isinstance(self.texts, Sequence) else len(self.tokenized())
+        return len(self.texts if isinstance(self.texts, Sequence) else self.readable)
 
     def __iter__(self) -> Iterator[str]:
         if self.texts is not None:
@@ -130,17 +131,25 @@ class Documents:
     def _raw(self) -> Texts:
         return Texts(_WithoutPlaceholders(self.texts or ()))
 
-    def tokenized(self, text: TextPipeline | None = None) -> Tokens:
-        """The given tokens. Raw text goes through the pipeline, or without one is only split into words."""
+    @property
+    def readable(self) -> Texts | Tokens:
+        """What a text pipeline takes."""
         if self.counts is not None:
             raise InputError("this needs the documents' words in order, which a count matrix has lost")
-        if self.tokens is not None:
-            return self.tokens
-        return self._raw.split if text is None else text.apply(self._raw)
+        return self._raw if self.tokens is None else self.tokens
+
+    def tokenized(self, text: TextPipeline | None = None) -> Tokens:
+        """The pipeline's words. Without one, the given tokens, or raw text that is only split into words."""
+        source = self.readable
+        if text is not None:
+            return text.apply(source)
+        return source.split if isinstance(source, Texts) else source
 
     def fit_pipeline(self, settings: TextSettings) -> TextPipeline:
         if self.counts is not None:
             return GivenWords(Vocabulary(self._column_names))
+        if self.pipeline and self.pipeline.vocabulary == self.vocabulary:
+            return self.pipeline
         if self.vocabulary:
             return GivenWords(Vocabulary(self.vocabulary))
         if not len(self):
@@ -154,16 +163,21 @@ class Documents:
         text = self.fit_pipeline(settings)
         counts = self.count(text)
         partitions = self.partitions if use_partitions else None
-        return Corpus(text, counts, np.arange(counts.shape[0]), partitions, self.vectors, tuple(self.columns.text))
+        rows, columns = np.arange(counts.shape[0]), tuple(self.columns.text)
+        return Corpus(text, counts, rows, partitions, self.vectors, columns, unknown=self.unknown(text))
+
+    def unknown(self, text: TextPipeline) -> np.ndarray | None:
+        """Each document's words that the pipeline lacks, stop words aside. Counts cannot tell."""
+        return None if self.counts is not None else text.unknown(self.readable)
 
     def count(self, text: TextPipeline) -> Counts:
         """Counts over the pipeline's vocabulary."""
         vocabulary = text.vocabulary
         if self.counts is not None:
-            return self._align_columns(vocabulary)
+            return self._align_columns(text)
         if vocabulary[:2] == numbered_words(2) and not vocabulary.places.keys() & self.tokenized().words:
             raise InputError("the model was fitted on counts without a vocabulary, so it needs counts")
-        return self.tokenized(text).count(vocabulary)
+        return text.count(self.readable)
 
     def counts_of_width(self, width: int) -> Counts | None:
         """The counts, with empty columns for any last words that they may lack."""
@@ -172,15 +186,16 @@ class Documents:
             return counts
         return Counts((counts.data, counts.indices, counts.indptr), shape=(counts.shape[0], width))
 
-    def _align_columns(self, vocabulary: Vocabulary) -> Counts:
+    def _align_columns(self, text: TextPipeline) -> Counts:
         """By name, or by position where the columns have no names."""
+        vocabulary = text.vocabulary
         counts = self.counts if self.vocabulary else self.counts_of_width(len(vocabulary))
         assert counts is not None
         if self.vocabulary is None and counts.shape[1] != len(vocabulary):
             raise InputError(f"the counts have {counts.shape[1]} columns, and the model {len(vocabulary)} words")
         if self.vocabulary in (None, vocabulary):
             return counts
-        matches = Tokens.from_lists([word] for word in self._column_names).count(vocabulary)
+        matches = text.count(Tokens.from_lists([word] for word in self._column_names))
         if not matches.nnz:
             raise InputError(
                 f"no column of the counts, such as {self._column_names[0]!r}, is named as a word of the model; "

@@ -82,5 +82,4 @@ def infer(fitted: Fitted, counts: Counts, unknown: np.ndarray | None = None) -> 
 
 
 def topics_of(fitted: Fitted, documents: Documents) -> DocumentTopics:
-    unknown = None if documents.counts is not None else fitted.text.unknown(documents.tokens or documents._raw)
-    return infer(fitted, documents.count(fitted.text), unknown)
+    return infer(fitted, documents.count(fitted.text), documents.unknown(fitted.text))

@@ -10,11 +10,13 @@ import numpy as np
 
 from octis_atm.corpus.documents import Documents
 from octis_atm.corpus.encoded import PARTITIONS
+from octis_atm.counts import fingerprint
 from octis_atm.errors import InputError
 from octis_atm.files import replacing, together, write_text
 from octis_atm.formats.lines import read_lines
+from octis_atm.text.characters import underscored
 from octis_atm.text.pipeline import TextPipeline
-from octis_atm.text.tokens import Tokens
+from octis_atm.text.tokens import Tokens, Vocabulary
 
 _PARTITION_NAMES = {
     **dict.fromkeys(["train", "training"], 0),
@@ -43,6 +45,15 @@ def _is_multilabel(labels: list[str], folder: Path) -> bool:
     combined = [parts for label in distinct if len(parts := label.split()) > 1]
     words = {word for label in distinct for word in label.split()}
     return any(distinct.issuperset(parts) for parts in combined) or len(words) < len(distinct)
+
+
+def _pipeline(folder: Path, vocabulary: list[str]) -> TextPipeline | None:
+    """`prepare` records it, so that a model of the folder reads raw text as the folder's was read."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        stored = json.loads((folder / "metadata.json").read_bytes())["text"]
+        if stored["vocabulary"] == fingerprint("\n".join(vocabulary)):
+            return TextPipeline.from_json(stored, Vocabulary(vocabulary))
+    return None
 
 
 def read_octis_folder(folder: Path, encoding: str = "utf-8") -> Documents:
@@ -83,9 +94,11 @@ def read_octis_folder(folder: Path, encoding: str = "utf-8") -> Documents:
         )
         ids = None
     labelled = [label.split() for label in labels] if _is_multilabel(labels, folder) else labels
+    vocabulary = [word for word in listed("vocabulary.txt") or [] if word] or None
     return Documents(
         tokens=tokens,
-        vocabulary=[word for word in listed("vocabulary.txt") or [] if word] or None,
+        vocabulary=vocabulary,
+        pipeline=_pipeline(folder, vocabulary) if vocabulary else None,
         partitions=np.array([partition or 0 for partition in partitions]),
     ).described(id=ids or None, label=labelled if any(labels) else None)
 
@@ -104,7 +117,8 @@ def write_octis_folder(
     """
     if not (validation >= 0 and test >= 0 and validation + test < 1):
         raise InputError("the validation and test shares must leave some documents to train on")
-    tokens = documents.tokenized(text).restricted_to(text.vocabulary)
+    tokens, text = documents.tokenized(text), text.without_spaces()
+    tokens = tokens.respelt(list(map(underscored, tokens.words)))
     kept = np.flatnonzero(np.diff(tokens.offsets))
     if documents.partitions is None:
         places = (np.random.default_rng(seed).permutation(len(kept)) + 0.5) / max(1, len(kept))
@@ -127,12 +141,15 @@ def write_octis_folder(
 
     names = documents.names()
     multilabel = any(isinstance(label, list) for label in documents.labels or ())
+    metadata = {
+        "info": {"name": folder.resolve().name},
+        "multilabel": multilabel,
+        "text": text.to_json() | {"vocabulary": fingerprint("\n".join(text.vocabulary))},
+    }
     with together():
         write_text(folder / "vocabulary.txt", "".join(f"{word}\n" for word in text.vocabulary))
         write_text(folder / "ids.txt", "".join(" ".join(names[row].split()) + "\n" for row in kept[order]))
-        write_text(
-            folder / "metadata.json", json.dumps({"info": {"name": folder.resolve().name}, "multilabel": multilabel})
-        )
+        write_text(folder / "metadata.json", json.dumps(metadata))
         with replacing(folder / "corpus.tsv") as temporary, temporary.open("w", encoding="utf-8") as file:
             file.writelines(map(line, kept[order], partitions[order]))
     return len(tokens) - len(kept)

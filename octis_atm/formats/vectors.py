@@ -13,6 +13,7 @@ from octis_atm.errors import InputError
 from octis_atm.formats.container import read_arrays, starts_like_ours, stored_vocabulary
 from octis_atm.formats.lines import Source
 from octis_atm.settings import ETMSettings
+from octis_atm.text.characters import underscored
 from octis_atm.text.tokens import Vocabulary, fold
 
 _PICKLE_START = re.compile(rb"\x80[\x02-\x05]")
@@ -27,15 +28,23 @@ class Vectors(NamedTuple):
     subwords: Any = None  # fastText's model, which can spell out a vector for any word
 
     def lookup(self, words: list[str]) -> tuple[np.ndarray, np.ndarray]:
-        """The words' vectors, and which words have one. Letter case matters only as a preference."""
-        places = np.array([self.words.places.get(word, -1) for word in words])
-        for at in np.flatnonzero(places < 0):
-            places[at] = self.words.folded_places.get(fold(words[at]), -1)
-        found = places >= 0
-        matrix = np.where(found[:, None], self.matrix[places], 0).astype(np.float32)
-        for at in np.flatnonzero(~found) if self.subwords is not None else ():
-            matrix[at] = self.subwords[words[at]]
+        """The words' vectors, and which words have one. A phrase that has none gets the mean of its words'."""
+        matrix = np.zeros((len(words), self.matrix.shape[1]), np.float32)
+        for row, word in zip(matrix, words, strict=True):
+            parts = [word] if self._place(word) is not None else word.replace("_", " ").split() or [word]
+            vectors = [self._vector(part) for part in parts]
+            row[:] = np.mean(vectors, axis=0) if len(parts) > 1 else vectors[0]
         return matrix, np.count_nonzero(matrix, axis=1) > 0
+
+    def _place(self, word: str) -> int | None:
+        """Letter case matters only as a preference, and "New York" may be "new_york"."""
+        place = self.words.places.get(word)
+        return self.words.folded_places.get(underscored(fold(word))) if place is None else place
+
+    def _vector(self, word: str) -> np.ndarray:
+        if (place := self._place(word)) is not None:
+            return self.matrix[place]
+        return np.zeros(self.matrix.shape[1]) if self.subwords is None else self.subwords[word]
 
 
 def read_vectors(settings: ETMSettings) -> Vectors:
