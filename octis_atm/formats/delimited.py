@@ -67,7 +67,8 @@ def _quotes_are_only_text(data: bytes) -> bool:
         return False
     tabs = (line.count(b"\t") for line in io.BytesIO(data) if line.strip())
     in_header = next(filter(None, tabs), 0)
-    return all(count >= in_header for count in tabs)
+    surplus = {count - in_header for count in tabs}
+    return surplus == {0} or (min(surplus, default=0) >= 0 and not _is_well_quoted(data, "\t"))
 
 
 def _rows(lines: Iterator[str], separator: str, quoted: bool, source: str) -> Iterator[list[str]]:

@@ -30,7 +30,10 @@ def typed_column(values: Sequence[Any]) -> pd.Series:
 
 
 def _is_blank(row: Sequence[Any]) -> bool:
-    return not any(cell_text(value).strip() for value in row if value is not None)
+    for value in row:  # noqa: SIM110 (a generator for each row is slow)
+        if value is not None and not (isinstance(value, str) and not value.strip()):
+            return False
+    return True
 
 
 def frame_from_rows(rows: Iterable[Sequence[Any]], columns: Columns, source: str) -> pd.DataFrame:

@@ -1,12 +1,12 @@
 """From a data frame to documents: which columns hold the text, the id, the label and the title."""
 
+import math
 import warnings
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from octis_atm.corpus.columns import Columns, ColumnTexts, cell_text, count_words, is_list
@@ -18,7 +18,7 @@ from octis_atm.formats.column_names import heading_key, name_key, unique_names
 from octis_atm.text.tokens import Tokens
 from octis_atm.text.word_sets import PREFIXES, set_of_column
 
-_ROWS_TO_SAMPLE = 1000
+_ROWS_TO_SAMPLE, _ROWS_IN_A_RUN = 1000, 50
 _CLEARLY_LONGER = 4  # times as many words
 _WORDS_OF_RUNNING_TEXT = 3
 _UNNAMED_INDEX = ["column1", "unnamed:0"]
@@ -31,13 +31,10 @@ def _listed(names: Iterable[str], most: int = 40) -> str:
 
 def _sample(column: pd.Series) -> list[Any]:
     """Cells from all over the column that hold text."""
-    # At random, since rows at even steps could all be of one kind.
-    cells = (
-        column.sample(_ROWS_TO_SAMPLE, random_state=np.random.default_rng(0))
-        if len(column) > _ROWS_TO_SAMPLE
-        else column
-    )
-    return [cell for cell in cells.tolist() if (isinstance(cell, str | bytes) or is_list(cell)) and len(cell)]
+    # In runs, since pandas copies a whole column of Arrow's to pick single rows from it.
+    step = max(_ROWS_IN_A_RUN, math.ceil(len(column) * _ROWS_IN_A_RUN / _ROWS_TO_SAMPLE))
+    runs = (column.iloc[start : start + _ROWS_IN_A_RUN].tolist() for start in range(0, len(column), step))
+    return [cell for run in runs for cell in run if (isinstance(cell, str | bytes) or is_list(cell)) and len(cell)]
 
 
 def _holds_tokens(column: pd.Series) -> bool:
