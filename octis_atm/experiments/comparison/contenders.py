@@ -16,7 +16,7 @@ from octis_atm.counts import Counts
 from octis_atm.errors import InputError
 from octis_atm.estimators.octis import TopicModel
 from octis_atm.experiments.comparison.config import ComparedModel
-from octis_atm.experiments.comparison.peers import PEERS, Peer
+from octis_atm.experiments.comparison.peers import PEERS, Peer, bags_of_words
 from octis_atm.experiments.hyperparameters import SEED_NAMES, checked, make_model, reseeded
 from octis_atm.experiments.runs import columns_of, train_foreign
 from octis_atm.plugin import names
@@ -134,13 +134,10 @@ class ForeignModel:
 
     @staticmethod
     def _texts(task: Task) -> list[list[str]]:
-        words = np.array(task.vocabulary, dtype=object)
-
-        def bags(counts: Counts) -> list[list[str]]:
-            return [np.repeat(words[row.indices], np.ceil(row.data).astype(int)).tolist() for row in counts]
-
-        texts = bags(task.counts) if task.tokens is None else list(task.tokens.restricted_to(task.vocabulary))
-        return texts if task.new_texts is None else texts + bags(task.new_texts)
+        new = [] if task.new_texts is None else bags_of_words(task.new_texts, task.vocabulary)
+        if task.tokens is None:
+            return bags_of_words(task.counts, task.vocabulary) + new
+        return list(task.tokens.restricted_to(task.vocabulary)) + new
 
 
 def contender(choice: ComparedModel) -> Contender:

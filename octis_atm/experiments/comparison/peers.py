@@ -1,5 +1,6 @@
 """The usual baselines: tomotopy's Gibbs LDA, and scikit-learn's NMF and k-means on TF-IDF."""
 
+import itertools
 from collections.abc import Callable
 from typing import ClassVar, Literal, NamedTuple
 
@@ -9,6 +10,13 @@ import torch
 from octis_atm.counts import Counts, column_totals
 from octis_atm.fitted.ranking import largest
 from octis_atm.settings.base import Settings, setting
+
+
+def bags_of_words(counts: Counts, vocabulary: list[str]) -> list[list[str]]:
+    """For models that take tokens, and ignore their order."""
+    words, repeats = np.array(vocabulary, dtype=object), np.ceil(counts.data).astype(int)
+    rows = itertools.starmap(slice, itertools.pairwise(counts.indptr))
+    return [np.repeat(words[counts.indices[row]], repeats[row]).tolist() for row in rows]
 
 
 class PeerFit(NamedTuple):
@@ -46,13 +54,11 @@ class GibbsLDA(Peer):
     def fit(self, counts: Counts, num_topics: int, seed: int) -> PeerFit:
         import tomotopy
 
-        def as_words(matrix: Counts) -> list[list[str]]:
-            return [list(map(str, np.repeat(row.indices, np.ceil(row.data).astype(int)).tolist())) for row in matrix]
-
+        numerals = list(map(str, range(counts.shape[1])))
         alpha, threads = self.alpha_sum / num_topics if self.alpha_sum else self.alpha, torch.get_num_threads()
         model = tomotopy.LDAModel(k=num_topics, alpha=alpha, eta=self.eta, seed=seed + 1)
         model.optim_interval = self.optim_interval
-        for words in filter(None, as_words(counts)):
+        for words in filter(None, bags_of_words(counts, numerals)):
             model.add_doc(words)
         model.train(self.iterations, workers=threads)
         topics = np.zeros((num_topics, counts.shape[1]))
@@ -60,7 +66,7 @@ class GibbsLDA(Peer):
 
         def transform(matrix: Counts) -> np.ndarray:
             theta, has_words = np.zeros((matrix.shape[0], num_topics)), np.diff(matrix.indptr) > 0
-            documents = list(map(model.make_doc, as_words(matrix[has_words])))
+            documents = list(map(model.make_doc, bags_of_words(matrix[has_words], numerals)))
             theta[has_words] = model.infer(documents, iterations=50, workers=threads)[0]
             return theta
 
