@@ -158,6 +158,7 @@ def info(as_json: bool) -> None:
     """Show versions, and which kernels training will use."""
     import torch
 
+    import octis_atm.training.devices  # noqa: F401  It keeps the threads within a container's quota.
     from octis_atm import _C, ops
     from octis_atm.ops.gpu import TWINS, describe_gpu_path
 

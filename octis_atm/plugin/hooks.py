@@ -18,6 +18,12 @@ _REGISTRATIONS = {
 _PATCHES = [
     ("octis.models.early_stopping.pytorchtools", "repairs.supply_infinity"),
     ("octis.evaluation_metrics.classification_metrics", "repairs.refresh_classification_scores"),
+    ("octis.models.NMF_scikit", "repairs.update_nmf"),
+    ("octis.preprocessing.preprocessing", "repairs.update_preprocessing"),
+    *(
+        (f"octis.evaluation_metrics.{kind}_metrics", "resuming.record_word_vector_arguments")
+        for kind in ("coherence", "diversity", "similarity")
+    ),
     ("octis.optimization.optimizer_evaluation", "repairs.save_results_whole"),
     ("octis.optimization.optimizer", "repairs.allow_random_search"),
     ("octis.optimization.optimizer_evaluation", "resuming.record_our_reader"),

@@ -3,6 +3,7 @@
 Each repair is given the module that hooks.py lists for it.
 """
 
+import functools
 import json
 import types
 from typing import Any
@@ -11,6 +12,7 @@ import numpy as np
 
 from octis_atm.counts import fingerprint
 from octis_atm.files import write_text
+from octis_atm.fitted.ranking import largest
 from octis_atm.settings.base import plain
 
 
@@ -19,6 +21,41 @@ def supply_infinity(pytorchtools: Any) -> None:
     numpy_for_that_module = types.ModuleType("numpy")
     vars(numpy_for_that_module).update(vars(np), Inf=np.inf)
     pytorchtools.np = numpy_for_that_module
+
+
+def update_nmf(module: Any) -> None:
+    """NMF_scikit passes arguments that scikit-learn dropped in 1.2, and lists each topic's least likely words."""
+
+    class NMF(module.NMF):
+        def fit_transform(self, X: Any, *arguments: Any, **options: Any) -> Any:
+            # scikit-learn now multiplies each penalty by the size of the other factor.
+            self.alpha_W, self.alpha_H = self.alpha_W / X.shape[1], self.alpha_H / X.shape[0]
+            return super().fit_transform(X, *arguments, **options)
+
+    def with_old_arguments(alpha: float, regularization: str | None, **options: Any) -> NMF:
+        on_documents, on_words = (regularization in ("both", part) for part in ("transformation", "components"))
+        return NMF(alpha_W=alpha * on_documents, alpha_H=alpha * on_words, **options)
+
+    def get_topics(self: Any, topics: np.ndarray, top_words: int) -> list[list[str]]:
+        return [[self.id2word[column] for column in largest(topic, top_words)] for topic in topics]
+
+    module.NMF, module.NMF_scikit.get_topics = with_old_arguments, get_topics
+
+
+def update_preprocessing(module: Any) -> None:
+    """Preprocessing gives its vectorizer arguments that it refuses, and with several processes cleans no text."""
+    vectorizer, preprocessing = module.TfidfVectorizer, module.Preprocessing
+    preprocess_dataset = preprocessing.preprocess_dataset
+
+    def with_old_arguments(stop_words: Any, df_max_freq: Any = None, df_min_freq: Any = None, **options: Any) -> Any:
+        return vectorizer(stop_words=list(stop_words), **options)  # a given vocabulary has no use for frequencies
+
+    @functools.wraps(preprocess_dataset)
+    def in_one_process(self: Any, *arguments: Any, **options: Any) -> Any:
+        self.num_processes = None
+        return preprocess_dataset(self, *arguments, **options)
+
+    module.TfidfVectorizer, preprocessing.preprocess_dataset = with_old_arguments, in_one_process
 
 
 def allow_random_search(_: Any) -> None:

@@ -17,6 +17,7 @@ from octis_atm.metrics.coherence import IndexedMetric
 from octis_atm.metrics.steadiness import Steadiness
 from octis_atm.plugin import names
 from octis_atm.plugin.datasets import READ_BY_US, load_dataset
+from octis_atm.settings.base import plain
 from octis_atm.text.tokens import Tokens
 
 
@@ -80,6 +81,9 @@ def _load_metric(original: Any, optimizer: Any, recorded: dict[str, Any], datase
     def restore(name: str, attributes: dict[str, Any]) -> Any:
         metric = names.recorded_metric(name)
         accepted = inspect.signature(metric).parameters
+        if "word2vec_path" in accepted and "binary" not in attributes:
+            raise InputError(f"the result does not say which word vectors its {name} used, so it cannot be resumed")
+        attributes = {"normalize": attributes["norm"], **attributes} if "norm" in attributes else attributes
         return names.make_metric(
             metric, {key: attributes[key] for key in attributes if key in accepted}, lambda: dataset
         )
@@ -115,6 +119,23 @@ def _restore_parameters(optimizer_module: Any, original: Any, optimizer: Any, pa
     finally:
         optimizer_module.Dataset = octis_class
         del dataset.load_custom_dataset_from_folder
+
+
+def _keep_arguments(original: Any, metric: Any, *args: Any, **kwargs: Any) -> None:
+    original(metric, *args, **kwargs)
+    given = inspect.signature(original).bind(metric, *args, **kwargs)
+    given.apply_defaults()
+    vars(metric).update({name: plain(value) for name, value in given.arguments.items() if name != "self"})
+    if metric.word2vec_path is not None:
+        metric.word2vec_path = str(Path(metric.word2vec_path).absolute())
+
+
+def record_word_vector_arguments(module: Any) -> None:
+    """OCTIS records a metric's attributes, and these metrics keep their arguments under other names or not at all."""
+    for metric in vars(module).values():
+        is_own_class = isinstance(metric, type) and metric.__module__ == module.__name__
+        if is_own_class and "word2vec_path" in inspect.signature(metric).parameters:
+            _wrap(metric, "__init__", _keep_arguments)
 
 
 def record_our_reader(module: Any) -> None:

@@ -99,6 +99,32 @@ def test_steadiness_compares_only_the_runs_of_one_trial(dataset):
         optimize(ETM(), dataset, metrics.Steadiness(dataset), {"num_topics": Integer(5, 30)}, model_runs=1)
 
 
+def test_word_vector_metrics_resume_with_their_arguments(dataset):
+    from octis.evaluation_metrics import coherence_metrics, similarity_metrics
+
+    words = dataset.get_vocabulary()
+    vectors = np.random.default_rng(0).random((len(words), 3))
+    rows = "".join(f"{word} {' '.join(map(str, vector))}\n" for word, vector in zip(words, vectors, strict=True))
+    Path("words.vec").write_text(f"{len(words)} 3\n{rows}")
+    given = {"word2vec_path": Path("words.vec"), "binary": False, "topk": 3}
+    extra = [
+        similarity_metrics.WordEmbeddingsRBOMatch(normalize=False, **given),
+        similarity_metrics.WordEmbeddingsPairwiseSimilarity(**given),
+        coherence_metrics.WECoherenceCentroid(**given),
+    ]
+    optimize(ETM(4, 1, seed=0), dataset, TopicQuality(dataset), {"num_topics": Categorical([4])}, extra_metrics=extra)
+    recorded = result()["extra_metric_attributes"]
+    assert {attributes["word2vec_path"] for attributes in recorded.values()} == {str(Path("words.vec").absolute())}
+    Optimizer().resume_optimization("results/result.json", extra_evaluations=1)
+    for scores in result()["dict_model_runs"].values():
+        assert scores["iteration_2"] == scores["iteration_0"]
+
+    recorded["1_WordEmbeddingsPairwiseSimilarity"] = {"topk": 3}  # as OCTIS alone records it
+    Path("results/result.json").write_text(json.dumps(result() | {"extra_metric_attributes": recorded}))
+    with pytest.raises(InputError, match="which word vectors"):
+        Optimizer().resume_optimization("results/result.json")
+
+
 def test_without_our_import_a_resume_fails_rather_than_swap_etm(dataset):
     optimize(ETM(4, 1), dataset, offline_metrics(dataset)[0], {"num_topics": Integer(2, 5)})
     assert "EmbeddedTopicModel.py" in python(RESUME.format(""), check=False).stderr

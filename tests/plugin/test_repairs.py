@@ -17,6 +17,18 @@ FAULTS = {
             import numpy
             return EarlyStopping().val_loss_min > 1e300 and "Inf" not in vars(numpy)
     """,
+    "update_nmf": """
+        from octis.dataset.dataset import Dataset
+        from octis.models.NMF_scikit import NMF_scikit
+        def works():
+            dataset = Dataset([["ant", "ant", "bee"], ["cat", "cat", "dog"]] * 9, ["ant", "bee", "cat", "dog"])
+            plain, penalised = (
+                NMF_scikit(2, alpha=alpha, l1_ratio=1, use_partitions=False).train_model(dataset, top_words=2)
+                for alpha in (0, 0.5)
+            )
+            sizes = [output["topic-word-matrix"].sum() for output in (penalised, plain)]
+            return sorted(plain["topics"]) == [["ant", "bee"], ["cat", "dog"]] and 0 < sizes[0] != sizes[1]
+    """,
     "allow_random_search": """
         import octis.optimization.optimizer, skopt
         def works():
@@ -69,6 +81,22 @@ def test_we_may_be_imported_first():
     assert python(
         "import octis_atm\n" + "".join(textwrap.dedent(f) + "print(works())" for f in FAULTS.values())
     ).stdout.split() == ["True"] * len(FAULTS)
+
+
+def test_its_preprocessing():
+    pytest.importorskip("spacy")
+    python("""
+        import pathlib
+        import octis_atm
+        from octis.preprocessing.preprocessing import Preprocessing
+        pathlib.Path("texts.txt").write_text("The Ant and the Bee!\\nA cat, and a dog.\\n" * 10)
+        for options in {}, {"num_processes": 2}, {"vocabulary": ["ant", "bee", "cat", "dog"]}, {"max_features": 9}:
+            preprocessing = Preprocessing(lemmatize=False, stopword_list=["the", "and", "a"], **options)
+            dataset = preprocessing.preprocess_dataset("texts.txt")
+            assert set(map(tuple, dataset.get_corpus())) == {("ant", "bee"), ("cat", "dog")}, options
+        topics = octis_atm.ETM(2, seed=0).train_model(dataset, top_words=2)["topics"]
+        assert sorted(map(sorted, topics)) == [["ant", "bee"], ["cat", "dog"]]
+    """)
 
 
 def test_whoever_never_imports_octis_gets_none_of_it():
