@@ -3,12 +3,15 @@ datasets: [BBC_News, 20ng, M10]
 models:
   The default: ATM
   Its start, untrained: {name: ATM, num_iterations: 1, generator_lr: 1.0e-12}
+  Three times as long: {name: ATM, num_iterations: 300}
+  One run: {name: ATM, runs: 1}
+  No extra topics to merge: {name: ATM, oversampling: 1}
+  Not settled: {name: ATM, settle: false, runs: 1, oversampling: 1}
+  Copies kept: {name: ATM, skip_copies: false}
+  Sharpness 0: {name: ATM, sharpness: 0}
+  Sharpness 1: {name: ATM, sharpness: 1}
   A random start: {name: ATM, start: random}
   Uniform sampling: {name: ATM, sampling: uniform}
-  No focus: {name: ATM, focus: 0}
   Plain TF-IDF: {name: ATM, tf_power: 1, idf_power: 1}
-  No critic decay: {name: ATM, critic_decay: 0}
-  A critic of 64 units: {name: ATM, critic_size: 64}
-  A constant rate, and the last topics: {name: ATM, lr_decay: 0, averaging: 0}
 seeds: 3
 output: ../results/ablations

@@ -10,6 +10,7 @@ import numpy as np
 from octis_atm.corpus.encoded import TEST, TRAIN, Corpus
 from octis_atm.corpus.values import from_dataset
 from octis_atm.estimators.scikit import Transformer
+from octis_atm.metrics.perplexity import PROBABILITIES_KEY
 from octis_atm.progress import silenced
 from octis_atm.settings.base import plain
 from octis_atm.settings.search_space import default_space, dimension
@@ -72,14 +73,14 @@ class TopicModel(Transformer):
         # `train_model` for a corpus that is already encoded, and a chosen run of the trial.
         settings = self._parse(hyperparameters)
         if "seed" in settings.model_fields_set:
-            hyperparameters = {**hyperparameters, "seed": repeat_seed(settings.seed, repeat)}
-            settings = self._parse(hyperparameters)
+            settings = settings.model_copy(update={"seed": repeat_seed(settings.seed, repeat)})
         self._train(corpus, settings, hyperparameters)
         every_document, trained = self.document_topics_, corpus.in_partition(TRAIN)
         self.document_topics_, self.document_lengths_ = every_document[trained], self.document_lengths_[trained]
         output = {
             "topics": self.fitted.top_words(int(top_words)),
             "topic-word-matrix": self.fitted.topic_words.copy(),
+            PROBABILITIES_KEY: self.fitted.word_probabilities(),
             "topic-document-matrix": self.document_topics_.T.copy(),
         }
         if corpus.partitions is not None:
@@ -89,7 +90,7 @@ class TopicModel(Transformer):
     @contextmanager
     def trial(self, corpora: dict[tuple[int, bool], Corpus]) -> Iterator[None]:
         # One trial of a search: quiet, its runs counted from the first, its corpus kept in `corpora`.
-        self.hyperparameters.update({name: plain(value) for name, value in self.hyperparameters.items()})
+        self.hyperparameters.update({name: plain(value) for name, value in self._seeded().items()})
         self._repeats.clear()
         self._corpora = corpora
         try:

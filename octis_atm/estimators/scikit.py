@@ -1,5 +1,6 @@
 """scikit-learn's interface: fit and transform."""
 
+import copy
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -8,12 +9,15 @@ from typing import Any, TypeVar
 import numpy as np
 from sklearn.base import TransformerMixin
 
-from octis_atm.analysis.frames import topics_of
+from octis_atm.corpus.documents import Documents
 from octis_atm.corpus.encoded import Corpus
 from octis_atm.corpus.values import with_vocabulary
+from octis_atm.counts import Counts
 from octis_atm.estimators.trained import Trained
 from octis_atm.files import PathLike
+from octis_atm.fitted.inference import proportions
 from octis_atm.formats.reading import as_documents
+from octis_atm.metrics.perplexity import completion_gain
 from octis_atm.progress import silenced
 from octis_atm.settings import ModelSettings
 from octis_atm.settings.base import plain
@@ -24,7 +28,7 @@ Self = TypeVar("Self", bound="Transformer")
 class Transformer(TransformerMixin, Trained):
     def fit(
         self: Self,
-        documents: Any,
+        X: Any,
         y: Any = None,
         *,
         vocabulary: Iterable[str] | None = None,
@@ -38,25 +42,62 @@ class Transformer(TransformerMixin, Trained):
         """
         settings = self._parse({})
         with silenced(not settings.progress):
-            corpus = with_vocabulary(as_documents(documents), vocabulary).encode(settings, self.use_partitions)
+            corpus = with_vocabulary(as_documents(X), vocabulary).encode(settings, self.use_partitions)
             self._train(corpus, settings, {}, None if checkpoint is None else Path(checkpoint))
         return self
 
-    def transform(self, documents: Any) -> np.ndarray:
+    def transform(self, X: Any) -> np.ndarray:
         """Each document's topic proportions, (documents, topics). One with no known word gets even proportions."""
-        with silenced(not self._parse({}).progress):
-            return topics_of(self.fitted, as_documents(documents)).proportions
+        with silenced(not self.Settings.parse(self.hyperparameters).progress):
+            return proportions(self.fitted, self.count(X))
 
-    def fit_transform(self, documents: Any, y: Any = None, **options: Any) -> np.ndarray:
+    def fit_transform(self, X: Any, y: Any = None, **options: Any) -> np.ndarray:
         """Fit, and return the documents' topic proportions."""
-        return self.fit(documents, **options).document_topics_
+        return self.fit(X, **options).document_topics_
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """How much better than word frequencies alone the model predicts half of each document from the other half.
+
+        It is the mean gain in log-likelihood for a document, so higher is better, and `GridSearchCV` needs no
+        scorer. A word that the model lacks gains nothing, so models with different vocabularies compare fairly.
+        """
+        with silenced(not self.Settings.parse(self.hyperparameters).progress):
+            return completion_gain(self.fitted, self.count(X))
+
+    def with_vocabulary(self: Self, words: Any) -> Self:
+        """A copy of a model of counts that knows its columns' words, from a list or from a fitted vectorizer.
+
+        After a CountVectorizer in a Pipeline: `pipeline[-1].with_vocabulary(pipeline[:-1]).top_words()`.
+        """
+        words = words.get_feature_names_out() if hasattr(words, "get_feature_names_out") else words
+        documents = with_vocabulary(Documents(counts=Counts((0, self.n_features_in_))), words)
+        named = copy.copy(self)
+        named.hyperparameters = dict(self.hyperparameters)
+        named._fitted = replace(self.fitted, text=documents.fit_pipeline(self.Settings()))
+        return named
+
+    @property
+    def n_features_in_(self) -> int:
+        """The columns that a count matrix must have: one for each word of the vocabulary."""
+        return len(self.fitted.vocabulary)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.string = tags.input_tags.positive_only = True
+        return tags
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """The names of the columns that `transform` gives."""
         return np.array(self.fitted.topic_columns, dtype=object)
 
+    def _seeded(self) -> dict[str, Any]:
+        """The hyperparameters, with any `random_state` as the seed."""
+        state = self.random_state
+        seed = state.randint(2**31) if isinstance(state, np.random.RandomState) else state
+        return self.hyperparameters | ({} if seed is None else {"seed": seed})
+
     def _parse(self, overrides: Mapping[str, Any]) -> ModelSettings:
-        return self.Settings.parse({**self.hyperparameters, **overrides})
+        return self.Settings.parse({**self._seeded(), **overrides})
 
     def _train(
         self, corpus: Corpus, settings: ModelSettings, overrides: Mapping[str, Any], checkpoint: Path | None = None
@@ -65,6 +106,9 @@ class Transformer(TransformerMixin, Trained):
 
         given = {name: plain(value) for name, value in {**self.get_params(), **overrides}.items()}
         given["device"] = str(given["device"])
+        # With the seed that was used, so that the saved hyperparameters give this model again.
+        del given["random_state"]
+        given |= settings.model_dump(include={"seed"}, exclude_unset=True)
         try:
             model, documents = fit(corpus, settings, checkpoint)
         except Interrupted as interruption:

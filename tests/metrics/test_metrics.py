@@ -54,5 +54,7 @@ def test_perplexity(dataset):
     )
     output = octis_atm.ETM(4, seed=0).train_model(dataset)
     assert metric.score(output) < 40
+    backwards = {"topics": output["topics"], "topic-word-matrix": output["word-probability-matrix"][:, ::-1]}
+    assert metric.score(backwards | {"topic-word-columns": words[::-1]}) == pytest.approx(metric.score(output))
     with pytest.raises(InputError, match="vocabulary order"):
-        metric.score(output | {"topic-word-matrix": output["topic-word-matrix"][:, ::-1]})
+        metric.score(backwards)

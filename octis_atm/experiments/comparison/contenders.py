@@ -45,6 +45,7 @@ class Found(NamedTuple):
     proportions: np.ndarray | None  # (documents, topics), for every row of the counts
     new_proportions: np.ndarray | None
     seconds: float
+    word_probabilities: np.ndarray | None = None  # if `topic_words` is not that
 
 
 class Contender(Protocol):
@@ -70,8 +71,9 @@ class OurModel:
         model = self.kind(num_topics=task.num_topics, seed=task.seed, **self.hyperparameters).fit(documents)
         seconds = time.perf_counter() - start
         new = None if task.new_texts is None else model.transform(task.new_texts)
-        topics = model.top_words(task.top_words)
-        return Found(topics, model.components_, task.vocabulary, model.transform(task.counts), new, seconds)
+        topics, proportions = model.top_words(task.top_words), model.transform(task.counts)
+        probabilities = model.fitted.word_probabilities()
+        return Found(topics, model.components_, task.vocabulary, proportions, new, seconds, probabilities)
 
 
 @dataclass

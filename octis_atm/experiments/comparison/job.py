@@ -10,6 +10,7 @@ from octis_atm.counts import Counts
 from octis_atm.experiments.comparison.contenders import Contender, Found, Task
 from octis_atm.experiments.runs import Output, Run
 from octis_atm.metrics.labels import MIXTURES_KEY, MixError
+from octis_atm.metrics.perplexity import PROBABILITIES_KEY
 from octis_atm.text.tokens import Tokens
 
 
@@ -30,6 +31,8 @@ class Bench:
     def as_output(self, found: Found) -> Output:
         """In OCTIS's form. A training document has its column whether or not the seed's sample held it."""
         output = {"topics": found.topics, "topic-word-matrix": found.topic_words}
+        if found.word_probabilities is not None:
+            output[PROBABILITIES_KEY] = found.word_probabilities
         if found.proportions is not None:
             output["topic-document-matrix"] = found.proportions[self.partitions == TRAIN].T
             output["test-topic-document-matrix"] = found.proportions[self.partitions == TEST].T

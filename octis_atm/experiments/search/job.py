@@ -12,6 +12,7 @@ import numpy as np
 from octis_atm.estimators.octis import TopicModel
 from octis_atm.experiments.hyperparameters import make_model, reseeded
 from octis_atm.experiments.runs import Output, Run, columns_of, train_foreign
+from octis_atm.metrics.perplexity import PROBABILITIES_KEY
 from octis_atm.models import fitting
 
 Keep = Literal["scores", "output", "model"]
@@ -52,7 +53,7 @@ class Job:
             if not math.isfinite(run.scores[0]):
                 raise ValueError(f"the objective is {run.scores[0]}")
             if keep != "scores" and run.model is None:
-                run.output = _as_npz(output)
+                run.output = _as_npz({name: output[name] for name in output if name != PROBABILITIES_KEY})
         return run
 
 
