@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -48,8 +49,8 @@ class Transformer(TransformerMixin, Trained):
 
     def transform(self, X: Any) -> np.ndarray:
         """Each document's topic proportions, (documents, topics). One with no known word gets even proportions."""
-        with silenced(not self.Settings.parse(self.hyperparameters).progress):
-            return proportions(self.fitted, self.count(X))
+        with self._progress():
+            return proportions(self.fitted, self._counts(X))
 
     def fit_transform(self, X: Any, y: Any = None, **options: Any) -> np.ndarray:
         """Fit, and return the documents' topic proportions."""
@@ -61,8 +62,8 @@ class Transformer(TransformerMixin, Trained):
         It is the mean gain in log-likelihood for a document, so higher is better, and `GridSearchCV` needs no
         scorer. A word that the model lacks gains nothing, so models with different vocabularies compare fairly.
         """
-        with silenced(not self.Settings.parse(self.hyperparameters).progress):
-            return completion_gain(self.fitted, self.count(X))
+        with self._progress():
+            return completion_gain(self.fitted, self._counts(X))
 
     def with_vocabulary(self: Self, words: Any) -> Self:
         """A copy of a model of counts that knows its columns' words, from a list or from a fitted vectorizer.
@@ -89,6 +90,12 @@ class Transformer(TransformerMixin, Trained):
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """The names of the columns that `transform` gives."""
         return np.array(self.fitted.topic_columns, dtype=object)
+
+    def _progress(self) -> AbstractContextManager[None]:
+        return silenced(not self.Settings.parse(self.hyperparameters).progress)
+
+    def _counts(self, X: Any) -> Counts:
+        return as_documents(X, self.fitted.text_columns).count(self.fitted.text)
 
     def _seeded(self) -> dict[str, Any]:
         """The hyperparameters, with any `random_state` as the seed."""

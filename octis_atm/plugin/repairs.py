@@ -27,6 +27,9 @@ def update_nmf(module: Any) -> None:
     """NMF_scikit passes arguments that scikit-learn dropped in 1.2, and lists each topic's least likely words."""
 
     class NMF(module.NMF):
+        alpha_W: float
+        alpha_H: float
+
         def fit_transform(self, X: Any, *arguments: Any, **options: Any) -> Any:
             # scikit-learn now multiplies each penalty by the size of the other factor.
             self.alpha_W, self.alpha_H = self.alpha_W / X.shape[1], self.alpha_H / X.shape[0]

@@ -19,6 +19,7 @@ from octis_atm.experiments.comparison.config import ComparedModel
 from octis_atm.experiments.comparison.peers import PEERS, Peer, bags_of_words
 from octis_atm.experiments.hyperparameters import SEED_NAMES, checked, make_model, reseeded
 from octis_atm.experiments.runs import columns_of, train_foreign
+from octis_atm.metrics.perplexity import own_words
 from octis_atm.plugin import names
 from octis_atm.plugin.datasets import to_dataset
 from octis_atm.text.tokens import Tokens
@@ -72,7 +73,7 @@ class OurModel:
         seconds = time.perf_counter() - start
         new = None if task.new_texts is None else model.transform(task.new_texts)
         topics, proportions = model.top_words(task.top_words), model.transform(task.counts)
-        probabilities = model.fitted.word_probabilities()
+        probabilities = own_words(model.fitted)
         return Found(topics, model.components_, task.vocabulary, proportions, new, seconds, probabilities)
 
 
