@@ -46,7 +46,12 @@ def test_best_json_reproduces_best_model(cli, write):
 
 
 def test_it_says_when_nothing_beats_the_defaults(cli, write):
-    write(hyperparameters={"num_topics": 4, "start": "random"}, search_space={"lr": [1e-9, 1e-8]}, trials=9, runs=1)
+    write(
+        hyperparameters={"num_topics": 4, "start": "random", "settle": False},
+        search_space={"lr": [1e-9, 1e-8]},
+        trials=9,
+        runs=1,
+    )
     _, out, error = cli("search", "search.yaml")
     assert "No trial beat the defaults" in out
     assert (best()["trial"], "lr" in best()["hyperparameters"]) == (None, False)
@@ -57,7 +62,7 @@ def test_it_says_when_nothing_beats_the_defaults(cli, write):
 
 def test_a_real_gain_is_found(cli, write):
     objective = {"name": "Perplexity", "partition": "val"}
-    fixed = {"num_topics": 4, "start": "random", "num_epochs": 8}
+    fixed = {"num_topics": 4, "start": "random", "settle": False, "num_epochs": 8}
     write(hyperparameters=fixed, search_space={"lr": [1e-9, 0.05]}, objective=objective, runs=1, final_runs=4)
     assert "It beat the defaults" in cli("search", "search.yaml")[1]
     assert best()["hyperparameters"]["lr"] == 0.05

@@ -1,6 +1,5 @@
 """scikit-learn's contract."""
 
-
 import numpy as np
 import pytest
 from corpora import THEMES, themes_found
