@@ -108,6 +108,8 @@ class ATM(TopicModel):
         Raw text: keep at most this many words, the most widespread.
     use_partitions : default=True
         Train only on a dataset's training partition, if it has partitions.
+    random_state : default=None
+        scikit-learn's name for seed, which it overrides. Also a RandomState.
     """
 
     def __init__(
@@ -160,6 +162,7 @@ class ATM(TopicModel):
         max_df: float = 1.0,
         max_words: int = 20000,
         use_partitions: bool = True,
+        random_state: int | None = None,
     ) -> None: ...
 
 class EmbeddedTopicModel(WithGivenEmbeddings):
@@ -251,6 +254,8 @@ class EmbeddedTopicModel(WithGivenEmbeddings):
         Raw text: keep words found in at most this share of the documents.
     max_words : default=20000
         Raw text: keep at most this many words, the most widespread.
+    random_state : default=None
+        scikit-learn's name for seed, which it overrides. Also a RandomState.
     """
 
     def __init__(
@@ -296,6 +301,7 @@ class EmbeddedTopicModel(WithGivenEmbeddings):
         min_df: float | Literal["auto"] = "auto",
         max_df: float = 1.0,
         max_words: int = 20000,
+        random_state: int | None = None,
     ) -> None: ...
 
 class NVDM(TopicModel):
@@ -361,6 +367,8 @@ class NVDM(TopicModel):
         Raw text: keep at most this many words, the most widespread.
     use_partitions : default=True
         Train only on a dataset's training partition, if it has partitions.
+    random_state : default=None
+        scikit-learn's name for seed, which it overrides. Also a RandomState.
     """
 
     def __init__(
@@ -393,6 +401,7 @@ class NVDM(TopicModel):
         max_df: float = 1.0,
         max_words: int = 20000,
         use_partitions: bool = True,
+        random_state: int | None = None,
     ) -> None: ...
 
 class LEM(TopicModel):
@@ -440,6 +449,8 @@ class LEM(TopicModel):
         Raw text: keep at most this many words, the most widespread.
     use_partitions : default=True
         Train only on a dataset's training partition, if it has partitions.
+    random_state : default=None
+        scikit-learn's name for seed, which it overrides. Also a RandomState.
     """
 
     def __init__(
@@ -463,6 +474,7 @@ class LEM(TopicModel):
         max_df: float = 1.0,
         max_words: int = 20000,
         use_partitions: bool = True,
+        random_state: int | None = None,
     ) -> None: ...
 
 ETM = EmbeddedTopicModel
