@@ -15,6 +15,7 @@ from octis_atm.text.forms import Forms
 from octis_atm.text.segmenting import SEGMENTED
 
 _DICTIONARY_NAMES = {"no": "nb", "hr": "hbs"}
+_ATTACH_PARTICLES = ("ar", "he")  # they write "and", "the" and prepositions as part of the next word
 # Looking a form up is slow beside the rest, so rarer forms go by the endings that the commonest have shown.
 _FORMS_LOOKED_UP = 10_000
 _LONGEST_ENDING = 4
@@ -93,14 +94,16 @@ def _english_lemmas(keys: list[str]) -> dict[str, str]:
 
 
 def _look_up(spellings: dict[str, str], language: str) -> dict[str, str]:
-    from simplemma.strategies import DictionaryLookupStrategy
+    from simplemma.strategies import DefaultStrategy, DictionaryLookupStrategy
     from simplemma.strategies.dictionaries import LOW_MEMORY_DICTIONARY_FACTORY
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
     name = _DICTIONARY_NAMES.get(language, language)
     if name not in SUPPORTED_LANGUAGES:
         return {}
-    lemma_of = DictionaryLookupStrategy(LOW_MEMORY_DICTIONARY_FACTORY).get_lemma
+    # The default strategy also takes words apart, which elsewhere makes "Jacksonville" a form of "Jackson".
+    strategy = DefaultStrategy if language in _ATTACH_PARTICLES else DictionaryLookupStrategy
+    lemma_of = strategy(dictionary_factory=LOW_MEMORY_DICTIONARY_FACTORY).get_lemma
     found = {key: lemma for key, spelling in spellings.items() if (lemma := lemma_of(spelling, name))}
     return dict(zip(found, keys_of(list(found.values())), strict=True))
 

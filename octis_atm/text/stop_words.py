@@ -11,6 +11,8 @@ from octis_atm.text.characters import ACRONYMS, holds
 from octis_atm.text.forms import Forms
 from octis_atm.text.languages import code_of, function_words, language_codes
 
+_IN_TITLES_EVERYWHERE = {"the", "of", "and"}  # text in any language quotes English titles
+
 
 @dataclass
 class StopWords:
@@ -45,6 +47,8 @@ class StopWords:
         for language in languages if self.automatic else ():
             elsewhere = compress(forms.keys, (of_form != language).tolist())
             listed |= function_words(language).difference(elsewhere)
+        if self.automatic:
+            listed |= _IN_TITLES_EVERYWHERE
         return listed | _merely_shouted(forms, listed)
 
 

@@ -110,6 +110,7 @@ def test_spanish_keeps_its_subjects():
         ("La città e lo stato non sono dell'anno per il lavoro", "città stato anno lavoro"),
         ("L'état et le pouvoir ne sont pas qu'un travail", "état pouvoir travail"),
         ("O estado não é uma empresa para os que têm trabalho", "estado empresa trabalho"),
+        ("Das ist der Film The Lord of the Rings, und er ist nicht kurz", "Film Lord Rings kurz"),
         ("Sin embargo, el embargo es una ley de los ricos", "embargo ley ricos"),
     ],
 )
@@ -206,6 +207,10 @@ def test_english_words_that_only_look_alike_stay_apart(pair):
 def test_other_languages_have_lemmas():
     text = "Los libros y el libro son de la mujer que canta, y las mujeres cantaron en la casa por un caso"
     assert words(text) == ["libro", "libro", "mujer", "canta", "mujer", "canta", "casa", "caso"]
+
+
+def test_arabic_words_lose_their_article_and_conjunction():
+    assert words("في الحكومة من حكومة على والحكومة أن الحكومة") == ["الحكومة"] * 4
 
 
 def test_new_text_may_have_new_forms(monkeypatch):
@@ -369,7 +374,7 @@ def test_spaced_chinese_stays_whole():
         ("rjieba", "我们在图书馆里学习历史，也用AI模型。", "图书馆 学习 历史 AI 模型"),
         ("rjieba", "這個圖書館是臺灣的驕傲。", "圖書館 臺灣 驕傲"),
         ("ipadic", "東京都で潜水艦を見ました。新聞、パンは美味しかったです。", "東京都 潜水艦 見る 新聞 パン 美味しい"),
-        ("mecab_ko_dic", "도서관에서 새로운 책을 읽었습니다. TV를 샀다", "도서관 새롭다 책 읽다 TV 사다"),
+        ("mecab_ko_dic", "도서관에서 새로운 책을 읽었습니다. 최고의 TV", "도서관 새롭다 책 읽다 최고 TV"),
         ("icu4py", "ฉันชอบอ่านหนังสือและดื่มน้ำ", "ชอบ อ่าน หนังสือ ดื่ม น้ำ"),
     ],
 )
