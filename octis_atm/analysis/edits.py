@@ -1,5 +1,6 @@
 """Renaming, merging and dropping topics. Each returns a new model, and takes topics by number or by name."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral
 from typing import Any
@@ -11,6 +12,7 @@ from octis_atm.corpus.documents import Documents
 from octis_atm.errors import InputError
 from octis_atm.fitted.inference import topics_of
 from octis_atm.fitted.model import DROPPED, Fitted
+from octis_atm.text.tokens import fold
 
 Topic = int | str
 Namer = Callable[[list[str], list[str]], str | None]
@@ -42,8 +44,12 @@ def rename_with(fitted: Fitted, namer: Namer, documents: Documents | None) -> Fi
         rows = [found.typical(topic, _TEXTS_FOR_A_NAMER) for topic in range(fitted.num_topics)]
         text_at = documents.texts_at(np.concatenate(rows))
         texts = [[text_at[row] for row in typical] for typical in rows]
-    answers = list(map(namer, fitted.top_words(_WORDS_FOR_A_NAMER), texts))
-    return fitted.named({topic: name for topic, name in enumerate(answers) if name is not None})
+    answers = dict(enumerate(map(namer, fitted.top_words(_WORDS_FOR_A_NAMER), texts)))
+    names = {**fitted.given_names, **{topic: name for topic, name in answers.items() if name is not None}}
+    # The function sees one topic at a time, so it may well repeat itself.
+    uses = Counter(fold(str(name).strip()) for name in names.values())
+    repeated = {topic: f"{name} ({topic})" for topic, name in names.items() if uses[fold(str(name).strip())] > 1}
+    return fitted.named(names | repeated)
 
 
 def regroup(fitted: Fitted, merged: Iterable[Iterable[Topic]] = (), dropped: Iterable[Topic] | Topic = ()) -> Fitted:
@@ -79,3 +85,24 @@ def reduce(fitted: Fitted, count: int) -> Fitted:
             f"a model of {fitted.num_topics} topics can be reduced to 1 to {fitted.num_topics}, not {count}"
         )
     return regroup(fitted, [group for group in groups(fitted, count) if len(group) > 1])
+
+
+def new_numbers(before: Fitted, after: Fitted) -> np.ndarray:
+    """What each topic became in an edit, or DROPPED."""
+    numbers, was_kept = np.empty(before.num_topics, np.int64), before.topic_of_part != DROPPED
+    numbers[before.topic_of_part[was_kept]] = after.topic_of_part[was_kept]
+    return numbers
+
+
+def edit(
+    fitted: Fitted, names: Iterable[tuple[Topic, str]], merged: Iterable[Iterable[Topic]], dropped: Iterable[Topic]
+) -> Fitted:
+    """Several edits, all by the topics' present numbers. A name for a part of a merged topic names the whole."""
+    edited = regroup(fitted, merged, dropped)
+    numbers, given = new_numbers(fitted, edited).tolist(), dict[int, str]()
+    for topic, name in names:
+        if (number := numbers[fitted.check_topic(topic)]) == DROPPED:
+            raise InputError(f"topic {topic} cannot be both renamed and dropped")
+        if given.setdefault(number, name) != name:
+            raise InputError(f"topic {topic} would have two names, {given[number]!r} and {name!r}")
+    return edited.named(given)

@@ -120,6 +120,11 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for 
 force = click.option("--force", "-f", is_flag=True, help="Overwrite an existing output.")
 
 
+def topic(text: str) -> int | str:
+    """A topic's number, or its name."""
+    return int(text) if text.strip().isdecimal() else text.strip()
+
+
 def top_words(default: int = 10) -> Decorator:
     return click.option("--top-words", "-n", type=COUNT, default=default, show_default=True, help="Words to list.")
 

@@ -8,7 +8,7 @@ import click
 
 from octis_atm.cli import options
 from octis_atm.cli.options import INPUT_HELP, PATH, Command, check_output, read_input
-from octis_atm.cli.printing import describe_topics, note_empty, show, show_json, show_topics
+from octis_atm.cli.printing import describe_topics, note_empty, show, show_json, show_topics, show_tree
 from octis_atm.cli.training import train
 from octis_atm.errors import InputError
 from octis_atm.files import STANDARD_STREAM, together
@@ -21,11 +21,14 @@ _DOCUMENTS_FILE = "document-topics.csv"
 @click.command(cls=Command)
 @click.argument("model", type=PATH)
 @options.top_words()
+@click.option("--tree", is_flag=True, help="Show how the topics group.")
 @options.as_json
-def topics(model: Path, top_words: int, as_json: bool) -> None:
+def topics(model: Path, top_words: int, tree: bool, as_json: bool) -> None:
     """Print each topic of MODEL: its number, its share of the corpus and its top words."""
     from octis_atm.fitted import storage
 
+    if tree:
+        return show_tree(storage.load(model), as_json)
     show_topics(storage.load(model), top_words, as_json)
 
 
@@ -35,17 +38,29 @@ def topics(model: Path, top_words: int, as_json: bool) -> None:
 @click.option(
     "--output", "-o", type=PATH, help="A .csv, .tsv, .xlsx, .jsonl, .json or .parquet file. [default: print CSV]"
 )
+@click.option("--topic", type=options.topic, metavar="TOPIC", help="Only this topic's documents, best first.")
+@click.option("--results-only", is_flag=True, help="Leave out INPUT's own columns, but for the id and the label.")
 @options.as_json
 @options.force
 @options.quiet
 @options.reading
-def transform(model: Path, source: Path, output: Path | None, as_json: bool, force: bool, **values: Any) -> None:
-    """Write one row for each document of INPUT, in order, with its id and its topics under MODEL.
+def transform(
+    model: Path,
+    source: Path,
+    output: Path | None,
+    topic: int | str | None,
+    results_only: bool,
+    as_json: bool,
+    force: bool,
+    **values: Any,
+) -> None:
+    """Write one row for each document of INPUT, in order: its own columns, then its topics under MODEL.
 
     A document with no word that the model knows is marked as empty.
     """
-    from octis_atm.analysis.frames import documents_frame
+    from octis_atm.analysis import frames
     from octis_atm.fitted import storage
+    from octis_atm.fitted.inference import topics_of
     from octis_atm.formats.table_writing import check_table_name, inert, write_csv, write_table
 
     output = None if output == STANDARD_STREAM else output
@@ -53,15 +68,21 @@ def transform(model: Path, source: Path, output: Path | None, as_json: bool, for
     if output:
         check_table_name(output)
     fitted = storage.load(model)
-    table = documents_frame(fitted, read_input(source, values, fitted.text_columns))
-    note_empty(~table["empty"].to_numpy())
+    topic = None if topic is None else fitted.check_topic(topic)
+    documents = read_input(source, values, fitted.text_columns)
+    found = topics_of(fitted, documents)
+    note_empty(found.lengths)
+    table = (frames.results_frame if results_only else frames.documents_frame)(fitted, documents, found)
+    if topic is not None:
+        rows = found.members(topic)
+        table = table.take(rows) if results_only else frames.with_texts(table, documents, rows)
     if output:
         write_table(table, output)
         notify(f"Saved {output}")
         if as_json:
             show_json({"output": str(output), "documents": len(table), "empty": int(table["empty"].sum())})
     elif as_json:
-        click.echo(table.to_json(orient="records"))
+        click.echo(table.to_json(orient="records", date_format="iso"))
     else:
         write_csv(table, sys.stdout.buffer, as_text=lambda text: inert(printable(text)))
 
@@ -85,12 +106,8 @@ def export(
     from octis_atm.fitted import storage
     from octis_atm.report.exports import exports
 
-    fitted, table = storage.load(model), None
-    if source:  # only documents need the model to run, and so torch
-        from octis_atm.analysis.frames import documents_frame
-
-        table = documents_frame(fitted, read_input(source, values, fitted.text_columns))
-    files = exports(fitted, table, top_words)
+    fitted = storage.load(model)
+    files = exports(fitted, read_input(source, values, fitted.text_columns) if source else None, top_words)
     for name in dict.fromkeys([*files, _DOCUMENTS_FILE]):
         check_output(output / name, force, model, source)
     with together():

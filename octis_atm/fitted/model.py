@@ -21,6 +21,7 @@ from octis_atm.text.pipeline import TextPipeline
 from octis_atm.text.tokens import Vocabulary, fold
 
 DROPPED = -1
+_UNSMOOTHING = 0.8
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -56,6 +57,7 @@ class Fitted(Learned):
     shares: np.ndarray = array("topic", merge="sum")  # of the words; the rest are in documents with no topic
     topic_of_part: np.ndarray = array("other")
     given_names: Mapping[int, str] = field(default_factory=dict)  # the other topics are named from their words
+    why_num_topics: str | None = None  # if the documents decided it
     census: Census | None = None  # a model of format 1 has none
 
     @property
@@ -104,6 +106,9 @@ class Fitted(Learned):
         mixture = self.mixture
         # A model with an inference of its own has the common words in its topics.
         parts = (mixture.lifts - BACKGROUND * bool(self.inference)).clip(0).T * mixture.frequencies
+        parts /= parts.sum(axis=1, keepdims=True)
+        if not self.inference:  # its lifts were smoothed towards their mean, which suits inference and not prediction
+            parts = (parts + _UNSMOOTHING * (parts - parts.mean(axis=0))).clip(0)
         members = np.equal.outer(np.arange(self.num_topics), self.topic_of_part) * (mixture.sizes + 1e-30)
         return floored(members @ (parts / parts.sum(axis=1, keepdims=True)), self.seen)
 

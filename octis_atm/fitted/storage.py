@@ -40,6 +40,7 @@ def save(fitted: Fitted, path: PathLike) -> None:
         "settings": _storable(fitted.settings),
         "unknown_share": fitted.unknown_share,
         "text_columns": list(fitted.text_columns),
+        "why_num_topics": fitted.why_num_topics,
         "names": list(fitted.given_names.items()),
         "inference": inference and {"name": type(inference).__name__, **inference.options()},
     }
@@ -74,5 +75,7 @@ def load(path: PathLike) -> Fitted:
     about: dict[str, Any] = {
         name: manifest[name] for name in ("kind", "hyperparameters", "settings", "text_columns", "unknown_share")
     }
-    about.update(arrays, given_names=dict(manifest["names"]), census=census)
+    about.update(
+        arrays, given_names=dict(manifest["names"]), census=census, why_num_topics=manifest.get("why_num_topics")
+    )
     return Fitted(**about, text=text, mixture=mixture, inference=inference, history=history)

@@ -59,7 +59,7 @@ def test_transform_keeps_every_row_and_runs_no_formula(cli, model, stories):
     readers = {"csv": pd.read_csv, "xlsx": pd.read_excel, "parquet": pd.read_parquet, "json": pd.read_json}
     for suffix, reader in readers.items():
         assert cli("transform", model, stories, "-o", f"out.{suffix}")[0] == 0
-        np.testing.assert_allclose(reader(f"out.{suffix}").filter(like="topic_"), expected, atol=1e-9)
+        np.testing.assert_allclose(reader(f"out.{suffix}").filter(regex=r"^topic_\d"), expected, atol=1e-9)
     cell = openpyxl.load_workbook("out.xlsx").active["A2"]
     assert (cell.value, cell.data_type) == ("=cmd()", "s")
     assert json.loads(cli("transform", model, stories, "--json")[1])[0]["id"] == "=cmd()"
