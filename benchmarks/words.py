@@ -1,7 +1,7 @@
 """What lemmas and phrases cost in time and in NMI, and how often a phrase shares a top ten with its own words.
 
 python benchmarks/words.py                # every section
-python benchmarks/words.py speed
+python benchmarks/words.py speed [FILE]...
 """
 
 import json
@@ -18,7 +18,7 @@ import octis_atm
 from octis_atm.settings import TextSettings
 from octis_atm.text.pipeline import RawText
 
-SEEDS = range(3)
+SEEDS = range(10)
 STEPS = {"neither": {"lemmas": False, "phrases": False}, "lemmas": {"phrases": False}, "both": {}}
 
 
@@ -48,7 +48,7 @@ def crowding(model: octis_atm.ATM) -> float:
 
 
 def agreement() -> Iterator[common.Task]:
-    """ATM's strongest topic against the labels, with as many topics as labels: the mean of three seeds."""
+    """ATM's strongest topic against the labels, with as many topics as labels: the mean of ten seeds."""
     for name, (texts, labels) in {"banking77": queries("test"), "Reuters": tagged_stories()}.items():
         for steps, settings in STEPS.items():
             models = [octis_atm.ATM(len(set(labels)), seed=s, progress=False, **settings).fit(texts) for s in SEEDS]
@@ -57,17 +57,18 @@ def agreement() -> Iterator[common.Task]:
                 "Corpus": name,
                 "Steps": steps,
                 "NMI": np.mean(scores),
-                "Spread": np.ptp(scores),
+                "Standard error": np.std(scores, ddof=1) / np.sqrt(len(scores)),
                 "Crowding": np.mean([crowding(model) for model in models]),
             }
 
 
-def speed() -> Iterator[common.Task]:
-    """Text to counts, beside CountVectorizer with English stop words and the same min_df: the median of five."""
+def speed(*files: str) -> Iterator[common.Task]:
+    """Text to counts, beside CountVectorizer with English stop words and the same min_df: the median of seven."""
     short, long = queries("train")[0], list(common.corpus("reuters_raw/reuters.jsonl"))
-    for name, texts in ("queries", short[::10]), ("queries", short), ("stories", long[:1000]), ("stories", long):
+    corpora = [("queries", short[::10]), ("queries", short), ("stories", long[:1000]), ("stories", long)]
+    for name, texts in corpora + [(f"of {file}", list(common.corpus(file))) for file in files]:
         ours, theirs = common.side_by_side(
-            5,
+            7,
             lambda texts=texts: octis_atm.Documents(texts).encode(TextSettings(min_df=5)),
             lambda texts=texts: CountVectorizer(stop_words="english", min_df=5).fit_transform(texts),
         )
@@ -77,5 +78,5 @@ def speed() -> Iterator[common.Task]:
 SECTIONS = {section.__name__: section for section in (speed, agreement)}
 
 if __name__ == "__main__":
-    for section in map(SECTIONS.__getitem__, sys.argv[1:] or SECTIONS):
-        print(section.__doc__, common.markdown(list(section())), sep="\n\n", flush=True)
+    for section in map(SECTIONS.__getitem__, sys.argv[1:2] or SECTIONS):
+        print(section.__doc__, common.markdown(list(section(*sys.argv[2:])), 4), sep="\n\n", flush=True)

@@ -256,6 +256,12 @@ def test_a_phrase_takes_in_the_words_that_stand_for_it():
     assert read(pipeline, "New York is new") == ["New York", "new"]
 
 
+def test_a_word_that_outnumbers_its_phrase_is_no_short_form():
+    filler = varied(*["The {} is not as it was, and there is no more of the {} to be had."] * 30)
+    pipeline = fit([*varied("The {} has crude oil: oil for a {}, oil for us, and oil."), *filler])
+    assert read(pipeline, "Crude oil is oil") == ["crude oil", "oil"]
+
+
 def test_a_phrase_that_misses_the_limits_gives_its_words_back():
     assert "interest rate" in vocabulary(NEWS, min_df=11)
     texts = [*NEWS, "The interest, the rate."]
