@@ -81,7 +81,7 @@ def test_a_document_that_fits_nothing_has_no_topic_and_is_counted_apart():
     table = model.documents_frame(documents + strays)
     assert table["topic"].isna().tolist() == [False] * 1000 + [True] * 100
     assert table["fit"][1000:].max() < 0 < table["fit"][:1000].min()
-    np.testing.assert_allclose(table.filter(like="topic_").sum(axis=1), 1)
+    np.testing.assert_allclose(table.filter(regex=r"^topic_\d").sum(axis=1), 1)
 
 
 def test_shares_are_the_words_of_documents_with_a_topic(data):
@@ -89,7 +89,7 @@ def test_shares_are_the_words_of_documents_with_a_topic(data):
     model = ATM(10, seed=0).fit(titles)
     table = model.documents_frame(titles)
     placed = table[table["topic"].notna()]
-    by_hand = placed["words"] @ placed.filter(like="topic_") / table["words"].sum()
+    by_hand = placed["words"] @ placed.filter(regex=r"^topic_\d") / table["words"].sum()
     np.testing.assert_allclose(model.topic_shares_, by_hand)
     assert model.no_topic_share_ == pytest.approx(1 - placed["words"].sum() / table["words"].sum())
     assert 0 < model.no_topic_share_ < 0.15
