@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 from corpora import python
 
-from octis_atm import ATM, ETM, InputError
+from octis_atm import ATM, ETM, InputError, read
 from octis_atm.files import check_output, replacing, together, write_text
 from octis_atm.formats.table_writing import write_table
 from octis_atm.models.variational import VariationalTrainer
@@ -180,6 +180,16 @@ def test_a_workbook_holds_any_text_or_says_so():
     assert len(pd.read_excel("a.xlsx", engine="openpyxl")) == 4
     with pytest.raises(InputError, match=r"a\.xlsx, row 2: a cell holds 32,767 characters"):
         write_table(pd.DataFrame({"text": ["long " * 7000]}), "a.xlsx")
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx", "a.parquet", "a.jsonl"])
+def test_any_table_that_was_read_can_be_written(name):
+    rows = [
+        {"id": 7, "text": "fresh bread", "label": ["x", "y"]},
+        {"id": "b", "text": "late train", "day": pd.Timestamp(0)},
+    ]
+    write_table(read(rows).frame, name)
+    assert (list(read(name)), read(name).ids) == (["fresh bread", "late train"], ["7", "b"])
 
 
 def test_no_escape_sequence_reaches_the_terminal(cli, model, texts):

@@ -81,7 +81,10 @@ class ColumnTexts(Sequence[str]):
         if not isinstance(rows, slice):
             row = range(len(self))[rows]
             return self[row : row + 1][0]
-        parts = [list(map(cell_text, column.iloc[rows].tolist())) for column in self.columns]
+        parts = [
+            [cell if type(cell) is str else cell_text(cell) for cell in column.iloc[rows].tolist()]
+            for column in self.columns
+        ]
         if len(parts) == 1:
             return parts[0]
         return ["\n".join(filter(without_placeholder, cells)) for cells in zip(*parts, strict=True)]

@@ -47,7 +47,7 @@ def peek(values: Any) -> tuple[Any, Any]:
         if not (is_missing(value) or (is_list(value) and not len(value))):
             break
     first = next((value for value in reversed(leading) if not is_missing(value)), None)
-    return first, itertools.chain(leading, remaining) if remaining is values else values
+    return first, values if isinstance(values, list | np.ndarray) else itertools.chain(leading, remaining)
 
 
 def _from_pairs(documents: Iterable[Any]) -> Documents:
@@ -86,7 +86,7 @@ def from_values(values: Any) -> Documents:
     if first is None or isinstance(first, str | bytes):
         return Documents(texts=list(map(whole_characters, as_strings(documents))))
     if is_list(first) and len(first) and is_list(first[0]) and len(first[0]) == 2 and not isinstance(first[0][0], str):
-        return with_vocabulary(_from_pairs(documents), getattr(values, "id2word", None) or None)
+        return _from_pairs(documents)
     return Documents(tokens=Tokens.from_lists([] if is_missing(value) else value for value in documents))
 
 

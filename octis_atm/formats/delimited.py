@@ -1,17 +1,21 @@
 """CSV and its relatives. Arrow reads a regular file, and Python's slower reader one that bends the rules."""
 
+import codecs
 import csv
 import io
 import itertools
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
 from octis_atm.corpus.columns import Columns
+from octis_atm.counts import in_pieces
 from octis_atm.errors import InputError
 from octis_atm.formats.headers import ROWS_TO_EXAMINE, find_header
 from octis_atm.formats.lines import Source
@@ -25,21 +29,15 @@ _NUMBER = r"^(-?(0|[1-9]\d{0,14})(\.\d+)?)?$"
 
 def read_delimited(source: Source, usual_separator: str, columns: Columns) -> pd.DataFrame:
     """Every cell as text."""
-    blocks = source.blocks()
-    start = next(blocks, "")
+    start, data = next(source.blocks(), ""), _as_utf8(source)
     if declared := DECLARATION.match(start):
-        separator, start = declared[1], start[declared.end() - 1 :]
+        separator, data = declared[1], data[declared.end() - 1 :]
     else:
         separator = find_layout(start, usual_separator, columns).separator
-    with io.BytesIO() as buffer:
-        buffer.writelines(block.encode() for block in itertools.chain([start], blocks))
-        data = buffer.getvalue()
     quoted = separator != "\t" or not _quotes_are_only_text(data)
     if not quoted or _is_well_quoted(data, separator):
-        try:
+        with suppress(pa.ArrowInvalid):  # rows of different widths, or a huge one
             return _read_regular(data, separator, quoted, columns, source.name)
-        except pa.ArrowInvalid:  # rows of different widths, or a huge one
-            pass
     return frame_from_rows(_rows(_lines(io.BytesIO(data)), separator, quoted, source.name), columns, source.name)
 
 
@@ -47,28 +45,44 @@ def _lines(file: io.BytesIO) -> Iterator[str]:
     return map(bytes.decode, file)
 
 
-def _matches(data: bytes, pattern: str) -> bool:
-    """By Arrow's regular expressions, which need neither memory nor a second look, however long a cell is."""
-    offsets = pa.array([0, len(data)], pa.int64()).buffers()[1]
-    whole = pa.Array.from_buffers(pa.large_binary(), 1, [None, offsets, pa.py_buffer(data)])
-    return pc.match_substring_regex(whole, rf"\A(?:{pattern})\z")[0].as_py()
+def _as_utf8(source: Source) -> bytes:
+    """The text with plain line feeds. Most files are UTF-8 already, and need only be checked."""
+    if codecs.lookup(source.encoding).name == "utf-8":
+        data = source.read_bytes().removeprefix(codecs.BOM_UTF8)
+        offsets = pa.py_buffer(np.array([0, len(data)], np.int64))
+        with suppress(pa.ArrowInvalid):
+            pa.Array.from_buffers(pa.large_string(), 1, [None, offsets, pa.py_buffer(data)]).validate(full=True)
+            if b"\0" not in data:
+                return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+    return b"".join(block.encode() for block in source.blocks())
 
 
-def _is_well_quoted(data: bytes, separator: str, within_cells: bool = False) -> bool:
-    """Each cell that opens with a quote closes with one. With `within_cells`, before any separator or line's end."""
-    ends = rf"\n\x{ord(separator):02x}"
-    cell = rf'"(?:[^"{ends * within_cells}]|"")*"| *(?:[^" {ends}][^{ends}]*)?'
-    return b'"' not in data or _matches(data, rf"(?:(?:{cell})[{ends}])*(?:{cell})")
+def _places(data: bytes, character: str) -> np.ndarray:
+    codes = np.frombuffer(data, np.uint8)
+    return np.concatenate([np.flatnonzero(codes[part] == ord(character)) + part.start for part in in_pieces(len(data))])
+
+
+def _is_well_quoted(data: bytes, separator: str) -> bool:
+    """Quotes come in pairs, each at the ends of a cell or beside another pair."""
+    if b'"' not in data:
+        return True
+    quotes = _places(data, '"')
+    outside = np.concatenate([quotes[::2] - 1, quotes[1::2] + 1])
+    neighbours = np.frombuffer(data, np.uint8).take(outside, mode="clip")
+    return len(quotes) % 2 == 0 and bool(np.isin(neighbours, list(f'"\n{separator}'.encode())).all())
 
 
 def _quotes_are_only_text(data: bytes) -> bool:
     """Most programs write tab-separated text without quoting, so that each line is a row whatever its quotes."""
-    if _is_well_quoted(data, "\t", within_cells=True):
-        return False
+    if b'"' not in data:
+        return True
     tabs = (line.count(b"\t") for line in io.BytesIO(data) if line.strip())
     in_header = next(filter(None, tabs), 0)
     surplus = {count - in_header for count in tabs}
-    return surplus == {0} or (min(surplus, default=0) >= 0 and not _is_well_quoted(data, "\t"))
+    if not _is_well_quoted(data, "\t"):
+        return min(surplus, default=0) >= 0
+    quotes_before_each_line = np.searchsorted(_places(data, '"'), _places(data, "\n"))
+    return surplus == {0} and bool((quotes_before_each_line % 2).any())  # quoting would join whole rows
 
 
 def _rows(lines: Iterator[str], separator: str, quoted: bool, source: str) -> Iterator[list[str]]:

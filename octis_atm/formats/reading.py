@@ -49,7 +49,7 @@ def read(
         raise unknown_name("format", format, FORMATS)
     if isinstance(source, str | os.PathLike):
         return _read_path(expanded(source), columns, sheet, encoding, format)
-    if hasattr(source, "read") and not hasattr(source, "columns"):
+    if callable(getattr(source, "read", None)):
         return _read_file(Source.of_open_file(source, encoding), columns, sheet, format)
     return _read_object(source, columns, encoding)
 
@@ -163,5 +163,5 @@ def _read_object(source: Any, columns: Columns, encoding: str) -> Documents:
         from octis_atm.formats.tables import from_frame
 
         return from_frame(frame_from_records(source), columns, "the list of records", encoding)
-    _check_no_columns(columns, f"the {type(source).__name__}", "documents")
+    _check_no_columns(columns, "a list of documents", "lines")
     return from_values(source)

@@ -39,7 +39,7 @@ _UNREADABLE = [
     (rb"SQLite format 3", "an SQLite database", _AS_A_TABLE),
     (rb'(?s:.{8})\{"__metadata__"', "a saved model", "documents belong here"),
     (rb"\x80[\x02-\x05]", "a Python pickle", _AS_A_TABLE),
-    (rb"\s*<(?i:\?xml|!doctype|html[ >])", "XML or a web page", _AS_A_TABLE),
+    (rb"\s*<(?i:\?xml|!doctype|html[ >])", "XML or a web page", f"{_AS_A_TABLE}, or pass --format lines"),
     (rb"\s*(%.*\n\s*)*@\w+\{[^\s,]*,\s+\w+ *=", "BibTeX", _AS_RIS),
     (rb"\s*%0 \w", "EndNote's tagged text", _AS_RIS),
     (rb"Scopus\s+EXPORT DATE", "Scopus's plain text", _AS_RIS),

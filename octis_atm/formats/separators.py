@@ -12,6 +12,7 @@ from octis_atm.formats.headers import ROWS_TO_EXAMINE, Header, Row, find_header
 
 SEPARATORS = ",;\t|"
 NO_SEPARATOR = "\x1f"  # for a table of one column, whose commas are part of its text
+_CHARACTERS_TO_EXAMINE = 2**21
 DECLARATION = re.compile(r'"?sep=([ -~\t])"?\n')  # Excel's convention
 
 
@@ -48,6 +49,7 @@ def _is_a_table(layout: Layout, start: str) -> bool:
 
 def find_layout(start: str, usual_separator: str, columns: Columns) -> Layout:
     """The separator that gives the start of a file the most regular rows."""
+    start = start[:_CHARACTERS_TO_EXAMINE]
     layouts = (_layout(start, separator, columns) for separator in SEPARATORS if separator in start)
     tables = [layout for layout in layouts if _is_a_table(layout, start)]
     if not tables:

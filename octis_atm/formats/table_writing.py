@@ -55,11 +55,24 @@ def write_csv(
         pyarrow.csv.write_csv(pyarrow.table(columns, [as_text(str(name)) for name in table.columns]), file, options)
 
 
+def _has_one_type(column: pd.Series) -> bool:
+    import pyarrow
+
+    try:
+        pyarrow.array(column, from_pandas=True)
+    except (pyarrow.ArrowException, OverflowError):
+        return False
+    return True
+
+
 def _write_parquet(table: pd.DataFrame, path: Path) -> None:
     """In pieces, between which Ctrl-C is heard. Proportions never repeat, so a dictionary would be wasted on them."""
     import pyarrow
     import pyarrow.parquet
 
+    # A sheet's column may hold cells of several kinds, and Parquet's may not.
+    mixed = [name for name, column in table.items() if column.dtype == object and not _has_one_type(column)]
+    table = table.assign(**{str(name): table[name].map(_written) for name in mixed})
     arrow = pyarrow.Table.from_pandas(table, preserve_index=False)
     repeating = [str(name) for name, column in table.items() if column.dtype.kind != "f"]
     with pyarrow.parquet.ParquetWriter(path, arrow.schema, use_dictionary=repeating) as writer:
@@ -118,7 +131,7 @@ def write_table(table: pd.DataFrame, path: PathLike) -> None:
         elif suffix == ".xlsx":
             temporary.write_bytes(_workbook(table, path))
         elif suffix in (".jsonl", ".json"):
-            table.to_json(temporary, orient="records", lines=suffix == ".jsonl", force_ascii=False)
+            table.to_json(temporary, orient="records", lines=suffix == ".jsonl", force_ascii=False, date_format="iso")
         else:
             with temporary.open("wb") as file:
                 # Without the mark, Excel garbles all but ASCII.
