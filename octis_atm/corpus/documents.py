@@ -52,6 +52,23 @@ class Documents:
             return map(" ".join, self.tokens)
         return map(self._commonest_words, range(len(self)))
 
+    @property
+    def shape(self) -> tuple[int]:
+        return (len(self),)  # with it, scikit-learn takes a fold in one piece
+
+    def __getitem__(self, key: Any) -> Any:
+        """One document's text, or the documents of a slice, a mask or a list of rows, with all that describes them."""
+        rows = np.arange(len(self))[key]
+        if not rows.ndim:
+            return self.texts_at([rows])[int(rows)]
+        by_row: dict[str, Any] = {"counts": self.counts, "partitions": self.partitions, "vectors": self.vectors}
+        chosen = {name: values[rows] for name, values in by_row.items() if values is not None}
+        if self.texts is not None:
+            chosen["texts"] = list(map(self.texts_at(rows).__getitem__, rows.tolist()))
+        if self.tokens is not None:
+            chosen["tokens"] = Tokens(rows, np.arange(len(rows) + 1), []).rewritten(self.tokens)
+        return replace(self, frame=None if self.frame is None else self.frame.iloc[rows], **chosen)
+
     def __repr__(self) -> str:
         return f"<{len(self):,} documents>"
 
