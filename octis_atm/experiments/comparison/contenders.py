@@ -6,6 +6,7 @@ import importlib.util
 import time
 from dataclasses import dataclass
 from importlib import metadata
+from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -62,7 +63,9 @@ class OurModel:
     hyperparameters: dict[str, Any]
 
     def describe(self) -> Any:
-        return [self.kind.__name__, self.hyperparameters]
+        file = self.hyperparameters.get("embeddings_path")
+        version = [Path(file).stat().st_size, Path(file).stat().st_mtime] if file else []
+        return [self.kind.__name__, self.hyperparameters, *version]
 
     def train(self, task: Task) -> Found:
         rows = task.train | task.validation

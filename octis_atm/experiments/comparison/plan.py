@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,9 +41,10 @@ class Plan:
         self.config, self._local = config, local
         usual = (name for name in _DEFAULT_METRICS if name != "Steadiness" or len(config.seeds) > 1)
         self._choices = config.metrics or {name: ComparedMetric(name=name) for name in usual}
+        self._models: dict[str, Any] = {}  # descriptions, by label
         contenders = {label: self._contender(label) for label in config.models}
         self._unlabelled: dict[str, Unlabelled] = {}
-        self._descriptions: dict[str, Any] = {}
+        self._datasets: dict[str, Any] = {}
         benches = {label: self._bench(label, choice) for label, choice in config.datasets.items()}
         self.job = Job(benches, contenders, config.sample, config.top_words)
 
@@ -69,8 +69,7 @@ class Plan:
             model = contender(self.config.models[label])
             if isinstance(model, OurModel) and self._local:
                 resolve_device(model.hyperparameters.get("device", "auto"))
-            if isinstance(model, OurModel) and (path := model.hyperparameters.get("embeddings_path")):
-                Path(path).stat()
+            self._models[label] = model.describe()
             return model
 
     def _bench(self, label: str, choice: ComparedDataset) -> Bench:
@@ -91,10 +90,10 @@ class Plan:
         if sum(isinstance(metric, MixError) for metric in metrics.values()) > 1:
             raise InputError("metrics: a comparison takes one MixError")
         described = [self._choices[name].model_dump(exclude={"lower_is_better"}) for name in metrics]
-        self._descriptions[label] = (
+        self._datasets[label] = (
             words_fingerprint(documents),
             layout_fingerprint(documents),
-            choice.reference,
+            choice.reference and data.index.tokens.fingerprint(),
             described,
         )
         partitions = np.full(len(documents), TRAIN) if documents.partitions is None else documents.partitions
@@ -110,9 +109,8 @@ class Plan:
 
     def key(self, cell: Cell, seed: int) -> str:
         """A fingerprint of all that a run's result depends on, and of no label."""
-        config, model = self.config, self.job.contenders[cell.model].describe()
-        run = [self._descriptions[cell.dataset], model, cell.num_topics, seed]
-        shared = [config.sample, config.threads, config.top_words, __version__]
+        run = [self._datasets[cell.dataset], self._models[cell.model], cell.num_topics, seed]
+        shared = [self.config.sample, self.config.threads, self.config.top_words, __version__]
         return fingerprint(json.dumps([run, shared], sort_keys=True, default=repr))[:16]
 
 
