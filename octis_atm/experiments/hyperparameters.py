@@ -40,6 +40,7 @@ def reseeded(values: dict[str, Any], seed: int) -> dict[str, Any]:
 def make_model(model_class: Any, values: dict[str, Any], use_partitions: bool = True) -> Any:
     accepted = inspect.signature(model_class).parameters
     model = model_class(**{name: value for name, value in values.items() if name in accepted})
-    model.hyperparameters.update({name: value for name, value in values.items() if name not in accepted})
+    # A new dictionary, since some of OCTIS's models share one among all their instances.
+    model.hyperparameters = model.hyperparameters | {name: values[name] for name in values.keys() - accepted.keys()}
     model.use_partitions = use_partitions
     return model

@@ -18,6 +18,7 @@ _REGISTRATIONS = {
 _PATCHES = [
     ("octis.models.early_stopping.pytorchtools", "repairs.supply_infinity"),
     ("octis.evaluation_metrics.classification_metrics", "repairs.refresh_classification_scores"),
+    ("octis.models.HDP", "repairs.give_hdp_the_test_partition"),
     ("octis.models.NMF_scikit", "repairs.update_nmf"),
     ("octis.preprocessing.preprocessing", "repairs.update_preprocessing"),
     *(

@@ -3,6 +3,7 @@
 Each repair is given the module that hooks.py lists for it.
 """
 
+import copy
 import functools
 import json
 import types
@@ -21,6 +22,19 @@ def supply_infinity(pytorchtools: Any) -> None:
     numpy_for_that_module = types.ModuleType("numpy")
     vars(numpy_for_that_module).update(vars(np), Inf=np.inf)
     pytorchtools.np = numpy_for_that_module
+
+
+def give_hdp_the_test_partition(module: Any) -> None:
+    """HDP takes the second partition for the test one, so its test matrix is of the validation documents."""
+    train_model = module.HDP.train_model
+
+    @functools.wraps(train_model)
+    def without_validation(self: Any, dataset: Any, *arguments: Any, **options: Any) -> Any:
+        dataset = copy.copy(dataset)
+        dataset.get_partitioned_corpus = functools.partial(dataset.get_partitioned_corpus, use_validation=False)
+        return train_model(self, dataset, *arguments, **options)
+
+    module.HDP.train_model = without_validation
 
 
 def update_nmf(module: Any) -> None:

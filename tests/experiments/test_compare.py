@@ -112,6 +112,16 @@ def test_a_peer_finds_the_planted_themes(model):
     assert run.MixError < (0.51 if "KMeans" in model else 0.2)
 
 
+def test_every_octis_model_that_needs_no_download(folder):
+    pytest.importorskip("octis")
+    pytest.importorskip("tomotopy")
+    networks = [{"name": name, "num_epochs": 1} for name in ("octis.ETM", "NeuralLDA", "ProdLDA")]
+    models = [*networks, "LDA", "LDA_tomopy", "LSI", "NMF", {"name": "HDP", "T": 5}]
+    runs = compare(datasets=[folder], models=models, num_topics=5, seeds=1, sample=0.8).runs
+    assert runs["topics_found"].tolist() == [5] * 8
+    assert runs["Backing"].between(0, 1).all()
+
+
 def test_a_failing_model_and_a_dataset_without_labels(cli, write, folder, texts):
     pytest.importorskip("octis")
     Path("stories.txt").write_text("\n".join(texts))

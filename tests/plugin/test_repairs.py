@@ -17,6 +17,13 @@ FAULTS = {
             import numpy
             return EarlyStopping().val_loss_min > 1e300 and "Inf" not in vars(numpy)
     """,
+    "give_hdp_the_test_partition": """
+        from octis.dataset.dataset import Dataset
+        from octis.models.HDP import HDP
+        def works():
+            dataset = Dataset([["ant", "bee"]] * 9, metadata={"last-training-doc": 4, "last-validation-doc": 6})
+            return HDP(T=4, K=2).train_model(dataset, {}, 2)["test-topic-document-matrix"].shape == (4, 3)
+    """,
     "update_nmf": """
         from octis.dataset.dataset import Dataset
         from octis.models.NMF_scikit import NMF_scikit

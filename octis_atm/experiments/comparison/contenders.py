@@ -156,7 +156,9 @@ def contender(choice: ComparedModel) -> Contender:
     if not isinstance(name, str):
         if isinstance(name, type) or options or not (hasattr(name, "train_model") and hasattr(name, "hyperparameters")):
             raise InputError("give a model's name, or an object with OCTIS's train_model and hyperparameters")
-        return ForeignModel(name)
+        model = copy.copy(name)
+        model.hyperparameters = dict(name.hyperparameters)
+        return ForeignModel(model)
     if peer := {known.lower(): kind for known, kind in PEERS.items()}.get(name.lower()):
         if not importlib.util.find_spec(peer.MODULE):
             raise InputError(f"{name} needs {peer.PACKAGE}; install it with: pip install {peer.PACKAGE}")
