@@ -123,7 +123,8 @@ class _Table:
         present = [matches[0] for name in fitted if len(matches := self.matching(name)) == 1]
         if len(present) == len(fitted):
             return present
-        instead = list(dict.fromkeys(present + self.called(usual.BODY)))
+        titles = self.called(usual.TITLE)[:1] if name_key(fitted[0]) in usual.TITLE else []
+        instead = list(dict.fromkeys(titles + present + self.called(usual.BODY)))
         lacks = f"{self.source} lacks a column that the model was fitted on ({_listed(fitted)})"
         if not instead or len(instead) > len(fitted) or not set(self.longest(list(self.lengths))) <= set(instead):
             raise InputError(f"{lacks}; choose with --text-column (text_column=): {_listed(self.names)}")
