@@ -59,7 +59,10 @@ class EventExtractor:
         if not 1 <= oversampling <= 10:
             raise InputError(f"oversampling must be from 1 to 10, not {oversampling}")
         self.model = model_class(model.lower())(num_topics=num_events, **hyperparameters)
-        self.num_events = self.model.Settings.parse(self.model.hyperparameters).num_topics
+        settings = self.model.Settings.parse(self.model.hyperparameters)
+        if settings.chooses_num_topics:
+            raise InputError("num_events must be a number")
+        self.num_events = settings.num_topics
         self.pipeline, self.cache = pipeline, cache
         if self.model.Settings.KIND == "atm" and hyperparameters.get("preset") != "paper":
             self.model.set_params(**_FOR_EVENTS | hyperparameters, num_topics=round(self.num_events * oversampling))
@@ -138,6 +141,7 @@ class EventExtractor:
 
 
 def _with_title(title: str, text: str) -> str:
+    text = text.lstrip().removeprefix(f"{title}\n")  # a table's text begins with its title
     if not title or text.lstrip().startswith(title):
         return text
     return f"{title.lower() if title.isupper() else title}. {text}"  # in capitals, all looks like a name

@@ -1,7 +1,7 @@
 """Topics as a mixture that explains documents word by word, and its E step.
 
-A topic gives BACKGROUND of its words from the corpus's word frequencies, so that common words need no
-topic of their own. A word's lift under a topic is its probability there over its frequency.
+A word's lift under a topic is its probability there over its frequency in the corpus. Part of every topic
+is a background, so that common words need no topic of their own.
 """
 
 import itertools
@@ -18,8 +18,9 @@ from octis_atm import _mixture
 from octis_atm.counts import Counts
 from octis_atm.fitted.axes import Record, array
 
-BACKGROUND = 0.7
+BACKGROUND = 0.7  # the part of a topic that is the corpus's frequencies, while it settles
 _PRIOR, _PRIOR_BY_SIZE = 0.45, 0.25  # the Dirichlet's mean parameter, and the power of size in it
+_SMOOTHING, _LEAST_LIFT = 0.5, 0.01
 _RAREST = 8.0
 _MOST_SHARDS = 8
 _WORK_FOR_A_SHARD = 1 << 21  # entries x topics x steps
@@ -40,6 +41,10 @@ def padded(table: np.ndarray) -> np.ndarray:
     result = np.zeros((*table.shape[:-1], width + -width % _mixture.PADDING), np.float32)
     result[..., :width] = table
     return result
+
+
+def distributions(columns: np.ndarray) -> np.ndarray:
+    return columns / np.maximum(columns.sum(axis=0, dtype=np.float64), 1e-30).astype(np.float32)
 
 
 def prior_for(sizes: np.ndarray) -> np.ndarray:
@@ -67,6 +72,28 @@ class Mixture(Record):
         ratios = (topics / topics.sum(axis=1, keepdims=True)).T / np.where(seen, frequencies, 1)[:, None]
         lifts = (BACKGROUND + (1 - BACKGROUND) * ratios) * seen[:, None]
         return cls(lifts=lifts.astype(np.float32, order="C"), frequencies=frequencies, sizes=sizes.astype(np.float64))
+
+    @classmethod
+    def of_usage(cls, usage: np.ndarray) -> "Mixture":
+        """From each word's tokens in each topic, (V, K), smoothed by the words of all topics alike.
+
+        With the corpus's frequencies as background, a small topic would explain the largest theme's words.
+        """
+        totals = usage.sum(axis=1, dtype=np.float64) + 0.01
+        frequencies = totals / totals.sum()
+        used = distributions(usage + (1e-3 * frequencies[:, None]).astype(usage.dtype))
+        smoothed = (1 - _SMOOTHING) * used + _SMOOTHING * used.mean(axis=1, keepdims=True)
+        lifts = (smoothed / frequencies[:, None]).clip(_LEAST_LIFT).astype(np.float32, order="C")
+        return cls(lifts=lifts, frequencies=frequencies, sizes=usage.sum(axis=0, dtype=np.float64))
+
+    def used_words(self) -> np.ndarray:
+        """(V, K): the distributions that `of_usage` smoothed."""
+        smoothed = distributions(self.lifts * self.frequencies[:, None].astype(np.float32))
+        return distributions((smoothed - _SMOOTHING * smoothed.mean(axis=1, keepdims=True)).clip(0))
+
+    def usage(self, counts: Counts, steps: int, start: np.ndarray | None = None) -> np.ndarray:
+        """(V, K): each word's expected tokens in each topic."""
+        return self.estimate(counts, steps, start, by_word=True).word_tokens * self.lifts
 
     @cached_property
     def _padded_lifts(self) -> np.ndarray:

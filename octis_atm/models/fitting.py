@@ -1,20 +1,25 @@
 """From a corpus and settings to a trained model."""
 
 import warnings
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from octis_atm.corpus.encoded import Corpus
-from octis_atm.errors import TrainingWarning
+from octis_atm.errors import InputError, TrainingWarning
 from octis_atm.fitted.documents import DocumentTopics
 from octis_atm.fitted.inference import infer
 from octis_atm.fitted.model import Fitted, Learned
 from octis_atm.models.catalog import TRAINERS
+from octis_atm.models.num_topics import choose_num_topics
+from octis_atm.models.seeding import SeedWords, find_seeds, with_seeds
+from octis_atm.models.settling.selection import documents_to_learn_from
+from octis_atm.models.spectral import one_blas_thread
+from octis_atm.progress import notify
 from octis_atm.settings import ModelSettings
-from octis_atm.training.loop import train
+from octis_atm.settings.settling import SettlingSettings
+from octis_atm.training.loop import seed_for, train
 
 _DOCUMENTS_FOR_A_QUICK_ESTIMATE = 5_000
 
@@ -47,9 +52,39 @@ def _over_all_words(learned: Learned, seen: np.ndarray) -> Learned:
     return learned if seen.all() else learned.along("word", widened)
 
 
-def fit(corpus: Corpus, settings: ModelSettings, checkpoint: Path | None = None) -> Fit:
+def _with_num_topics(
+    corpus: Corpus, settings: ModelSettings, checkpoint: Path | None, fewest: int
+) -> tuple[ModelSettings, str | None]:
+    """The settings with a number of topics, and why, if it was left to the documents."""
+    if not settings.chooses_num_topics:
+        return settings, None
+    settings = settings.adapted(seed=seed_for(checkpoint))
+    count, why = choose_num_topics(corpus, settings.seed)
+    if count < fewest:
+        count, why = fewest, f"{why} The seeded topics needed {fewest}."
+    notify(why)
+    return settings.model_copy(update={"num_topics": count}), why
+
+
+def _check_room_for_seeds(settings: ModelSettings, themes: int) -> None:
+    if not (isinstance(settings, SettlingSettings) and settings.settle):
+        raise InputError("seed_words needs an ATM or an ETM with settle=True")
+    if not settings.chooses_num_topics and settings.num_topics <= themes:
+        raise InputError(f"seed_words: {themes} seeded topics need num_topics of at least {themes + 1}")
+
+
+def fit(
+    corpus: Corpus, settings: ModelSettings, checkpoint: Path | None = None, seed_words: SeedWords | None = None
+) -> Fit:
     """Train the kind of model that the settings are for, and find the topics of the corpus's documents."""
-    learned, used, interrupted = train(TRAINERS[settings.KIND], corpus, settings, checkpoint)
+    if seeds := find_seeds(seed_words, corpus) if seed_words else {}:
+        _check_room_for_seeds(settings, len(seeds))
+    counted, why_num_topics = _with_num_topics(corpus, settings, checkpoint, fewest=len(seeds) + 2)
+    learned, used, interrupted = train(TRAINERS[settings.KIND], corpus, counted, checkpoint)
+    if seeds:
+        assert isinstance(used, SettlingSettings)
+        with one_blas_thread():
+            learned = with_seeds(learned, documents_to_learn_from(corpus.for_training.train, used), seeds)
     learned = _over_all_words(learned, corpus.word_counts > 0)
     count = len(learned.topics)
     model = Fitted(
@@ -63,17 +98,18 @@ def fit(corpus: Corpus, settings: ModelSettings, checkpoint: Path | None = None)
         word_counts=corpus.word_counts,
         shares=np.full(count, 1 / count),
         topic_of_part=np.arange(count),
-    )
+        why_num_topics=why_num_topics,
+    ).named(dict(enumerate(seeds, count - len(seeds))))
     # A sample first, so that the model is whole if Ctrl-C comes now or has come already.
     stride = 1 + corpus.counts.shape[0] // _DOCUMENTS_FOR_A_QUICK_ESTIMATE
     try:
         documents = infer(model, corpus.counts[::stride], None if corpus.unknown is None else corpus.unknown[::stride])
-        model = replace(model, shares=documents.shares())
+        model = model.measured_on(documents)
         if interrupted:
             raise KeyboardInterrupt
         if stride > 1:
             documents = infer(model, corpus.counts, corpus.unknown)
-            model = replace(model, shares=documents.shares())
+            model = model.measured_on(documents)
     except KeyboardInterrupt:
         raise Interrupted(model) from None
     if model.collapsed:

@@ -8,11 +8,14 @@ import torch
 from threadpoolctl import ThreadpoolController
 from torch import Tensor
 
+from octis_atm.counts import Counts
+from octis_atm.fitted.ranking import unit_rows
 from octis_atm.models.layers import normal
 from octis_atm.ops import dense, sparse
 from octis_atm.ops.batch import SparseCounts
 
 _POWER_ITERATIONS = 4
+_ENTRIES_OF_CONTEXT = 1_000_000
 _DOCUMENTS_AT_ONCE = 32_768
 _thread_pools = functools.cache(ThreadpoolController)
 
@@ -95,3 +98,13 @@ def fill_missing(given: np.ndarray, found: np.ndarray, from_corpus: np.ndarray) 
             known.T @ known + np.diag([1.0] * from_corpus.shape[1] + [0.0]), known.T @ given[found]
         )
         return np.where(found[:, None], given, features @ weights).astype(np.float32)
+
+
+def vectors_from_context(vectors: np.ndarray, known: np.ndarray, counts: Counts) -> np.ndarray:
+    """Give each word that is not `known` the vector that the known words in its documents predict."""
+    if known.all():
+        return vectors
+    holding = counts[:: 1 + counts.nnz // _ENTRIES_OF_CONTEXT].sign()
+    documents = unit_rows(holding @ vectors)
+    contexts = unit_rows(holding.T @ (documents - documents.mean(axis=0)))
+    return fill_missing(vectors, known, contexts)

@@ -36,12 +36,10 @@ class Checkpoint:
         return {"corpus": self.corpus, **settings}
 
     def continued(self, settings: ModelSettings, trainer: type[Trainer]) -> ModelSettings:
-        """The settings with the seed that the checkpoint's fit drew, and in format 1 with that release's defaults."""
-        if not self.manifest:
+        """For a checkpoint of format 1, the settings with that release's defaults."""
+        if self.manifest.get("format_version") != 1:
             return settings
         stored, defaults = self.manifest["fit"], settings.defaults()
-        if self.manifest["format_version"] > 1:
-            return settings.adapted(seed=stored["seed"])
         decided = {name: value for name, value in stored.items() if defaults.get(name) == AUTO}
         return settings.adapted(**decided, **trainer.as_in_format_1())
 

@@ -15,7 +15,9 @@ import torch
 
 from octis_atm.corpus.encoded import Corpus
 from octis_atm.errors import InputError
+from octis_atm.files import expanded
 from octis_atm.fitted.model import Learned
+from octis_atm.formats.container import read_arrays
 from octis_atm.ops.backend import active_kernels
 from octis_atm.ops.gpu import TWINS, active_gpu_kernels, describe_gpu_path
 from octis_atm.progress import notify, progress
@@ -95,6 +97,13 @@ def _given(make_trainer: type[Trainer], corpus: Corpus, settings: ModelSettings)
     return from_files if corpus.vectors is None else [*from_files, corpus.vectors]
 
 
+def seed_for(checkpoint_path: Path | None) -> int:
+    """For a fit that was given none: that of the fit to resume, or else a new one."""
+    if checkpoint_path and expanded(checkpoint_path).exists():
+        return read_arrays(checkpoint_path, "checkpoint")[0]["fit"]["seed"]
+    return secrets.randbits(32)
+
+
 def train(
     make_trainer: type[Trainer], corpus: Corpus, settings: ModelSettings, checkpoint_path: Path | None = None
 ) -> Training:
@@ -105,7 +114,7 @@ def train(
     _check_memory(make_trainer.memory_needed(len(seen.vocabulary), settings), device)
     checkpoint = Checkpoint(checkpoint_path, corpus, _given(make_trainer, seen, settings)) if checkpoint_path else None
     settings = (checkpoint.continued(settings, make_trainer) if checkpoint else settings).adapted(
-        seed=secrets.randbits(32)
+        seed=seed_for(checkpoint_path)
     )
     try:
         return _run(make_trainer(seen, settings, device), f"Training {settings.KIND.upper()}", checkpoint)

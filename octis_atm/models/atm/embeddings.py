@@ -3,10 +3,7 @@
 import numpy as np
 
 from octis_atm.counts import Counts
-from octis_atm.fitted.ranking import unit_rows
-from octis_atm.models.spectral import fill_missing
-
-_ENTRIES_OF_CONTEXT = 1_000_000
+from octis_atm.models.spectral import vectors_from_context
 
 
 def _joined(runs: list[np.ndarray]) -> np.ndarray:
@@ -21,9 +18,4 @@ def word_embeddings(runs: list[np.ndarray], columns: np.ndarray, counts: Counts)
     """A word outside the core gets the vector that the core words in its documents predict."""
     vectors = np.zeros((counts.shape[1], runs[0].shape[1]), np.float32)
     vectors[columns] = runs[0] if len(runs) == 1 else _joined(runs)
-    if len(columns) == len(vectors):
-        return vectors
-    holding = counts[:: 1 + counts.nnz // _ENTRIES_OF_CONTEXT].sign()
-    documents = unit_rows(holding @ vectors)
-    contexts = unit_rows(holding.T @ (documents - documents.mean(axis=0)))
-    return fill_missing(vectors, np.isin(np.arange(len(vectors)), columns), contexts)
+    return vectors_from_context(vectors, np.isin(np.arange(len(vectors)), columns), counts)

@@ -67,10 +67,14 @@ class ATMTrainer(Trainer):
             first |= prefixed(f"run{number}", state)
         return first
 
+    def found(self) -> Found:
+        topics = [run.reading["topics"].cpu().numpy() for run in self.runs]
+        return Found(topics, self.columns, self.reals.word_weights.cpu().numpy())
+
     def result(self) -> Learned:
         settings, readings = self.settings, [to_numpy(run.reading) for run in self.runs]
         losses = torch.stack([run.losses[: self.steps_taken] for run in self.runs]).mean(0)
-        found = Found([reading["topics"] for reading in readings], self.columns, self.reals.word_weights.cpu().numpy())
+        found = self.found()
         with one_blas_thread():
             if settings.settle:
                 settled = settle(found, self.counts, settings.num_topics, settings.sharpness)

@@ -40,7 +40,11 @@ def alike_groups(topics: Topics, count: int) -> np.ndarray:
 
 
 def merged(topics: Topics, count: int) -> Topics:
-    members = np.equal.outer(alike_groups(topics, count), np.arange(count)).astype(np.float32)
+    return joined(topics, alike_groups(topics, count))
+
+
+def joined(topics: Topics, groups: np.ndarray) -> Topics:
+    members = np.equal.outer(groups, np.arange(groups.max() + 1)).astype(np.float32)
 
     def mean(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
         weighted = members * weights[:, None]

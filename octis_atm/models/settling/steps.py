@@ -6,15 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from octis_atm.counts import Counts, document_frequencies
-from octis_atm.fitted.mixture import Mixture
+from octis_atm.fitted.mixture import Mixture, distributions
 from octis_atm.fitted.model import Learned
-from octis_atm.models.settling.em import Settler, Topics, distributions
+from octis_atm.models.settling.em import Settler, Topics
 from octis_atm.models.settling.merging import merged
 from octis_atm.models.settling.pooling import pool
 
 _FIRST_ROUNDS, _ROUNDS_BETWEEN_MERGES, _LAST_ROUNDS = 4, 2, 10
 _MERGING_STAGES = 3
-_HOLDERS_FOR_HALF_THE_WEIGHT = 20
+_HOLDERS_FOR_HALF_THE_WEIGHT, _MORE_FOR_EACH_DOCUMENT = 15, 0.1
 _ENTRIES_TO_JUDGE_STEADINESS = 400_000
 
 
@@ -58,13 +58,15 @@ def _settled(found: Found, settler: Settler, count: int, sharpness: float) -> To
     return settler.settle(merged(topics, count), _LAST_ROUNDS)
 
 
-def _word_weights(topics: Topics, settler: Settler, sharpness: float) -> np.ndarray:
+def word_weights_of(topics: Topics, settler: Settler, sharpness: float) -> np.ndarray:
     """A word weighs more if the topic uses it often, if it sets the topic apart, and if training chose it."""
     frequencies, holders = settler.frequencies[:, None], document_frequencies(settler.counts)[:, None]
     apart = np.log(topics.words / frequencies).clip(1e-4) ** _by_sharpness(sharpness, 1, 0.5, 0.5)
     chosen = (1 + topics.anchors / frequencies) ** _by_sharpness(sharpness, 0, 1, 1.5)
-    # A word of few documents is more likely chance.
-    weights = topics.words * apart * chosen * (holders + 0.1) / (holders + _HOLDERS_FOR_HALF_THE_WEIGHT)
+    # A word of few documents is more likely chance, and cannot stand for a large topic.
+    documents = topics.sizes / topics.sizes.sum() * len(topics.tokens)
+    half_weight = (_HOLDERS_FOR_HALF_THE_WEIGHT + _MORE_FOR_EACH_DOCUMENT * documents).astype(np.float32)
+    weights = topics.words * apart * chosen * (holders + 0.1) / (holders + half_weight)
     return np.ascontiguousarray(distributions(weights).T, np.float32)
 
 
@@ -89,7 +91,7 @@ def settle(found: Found, counts: Counts, count: int, sharpness: float) -> Settle
     topics = _settled(found, settler, count, sharpness)
     topics = topics.reordered(np.argsort(-topics.sizes, kind="stable"))
     steadiness = _steadiness(found, settler, topics, sharpness) if len(found.runs) > 1 else None
-    return Settled(_word_weights(topics, settler, sharpness), settler.final_mixture(topics), steadiness)
+    return Settled(word_weights_of(topics, settler, sharpness), settler.final_mixture(topics), steadiness)
 
 
 def refine(learned: Learned, counts: Counts, sharpness: float) -> Learned:
@@ -100,7 +102,7 @@ def refine(learned: Learned, counts: Counts, sharpness: float) -> Learned:
     own = learned.topics.T * np.log(learned.topics.T / settler.frequencies[:, None] + 1e-30).clip(1e-4)
     start = settler.start(distributions(own), np.ones(own.shape[1]))
     topics = settler.settle(start, _FIRST_ROUNDS + _LAST_ROUNDS)
-    word_weights = _word_weights(topics, settler, sharpness)
+    word_weights = word_weights_of(topics, settler, sharpness)
     return replace(learned, topics=word_weights, mixture=settler.final_mixture(topics), inference=None)
 
 

@@ -1,0 +1,110 @@
+"""Choosing the number of topics: as many as two independent runs can agree on."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from scipy.optimize import linear_sum_assignment
+from scipy.special import entr
+
+from octis_atm.corpus.encoded import Corpus
+from octis_atm.counts import without_empty_rows
+from octis_atm.models.atm.trainer import ATMTrainer
+from octis_atm.models.settling.em import Settler
+from octis_atm.models.settling.merging import merged
+from octis_atm.models.settling.steps import Found
+from octis_atm.models.spectral import one_blas_thread
+from octis_atm.progress import progress
+from octis_atm.settings import ATMSettings
+from octis_atm.training.sharing import sharing_cores
+
+_MOST_TRAINED, _DOCUMENTS_FOR_A_TRAINED_TOPIC = 112, 20
+_SCOUTS = {"runs": 2, "max_documents": 10_000, "core_words": 3500, "generator_size": 64, "critic_size": 96}
+_MOST_ENTRIES = 300_000
+_RATIO_OF_LEVELS = 1.18
+_COST_OF_DISAGREEMENT, _COST_OF_LOG_SIZE = 3.0, 0.4
+_DOCUMENTS_FOR_A_NAT = 25  # so few documents for each topic cost one nat
+_LEAST_SHARED_INFORMATION = 0.55
+_FEWEST_TOPICS, _USUAL_TOPICS = 3, 10
+
+
+class Choice(NamedTuple):
+    num_topics: int
+    why: str
+
+
+class Level(NamedTuple):
+    """Two runs, each merged down to the same number of topics."""
+
+    num_topics: int
+    information: float  # the entropy of a document's main topic
+    shared: float  # the part of it that the other run has too
+    agreement: float  # the share of documents with the same main topic, once the topics are paired
+
+    @classmethod
+    def of(cls, first: np.ndarray, second: np.ndarray) -> "Level":
+        """From each run's proportions."""
+        count = first.shape[1]
+        pairs = first.argmax(axis=1) * count + second.argmax(axis=1)
+        joint = np.bincount(pairs, minlength=count**2).reshape(count, count) / len(pairs)
+        information = (entr(joint.sum(axis=0)).sum() + entr(joint.sum(axis=1)).sum()) / 2
+        shared = 2 - entr(joint).sum() / max(information, 1e-9) if information else 0.0
+        return cls(count, information, shared, joint[linear_sum_assignment(-joint)].sum())
+
+    def merit(self, documents: int) -> float:
+        """In nats. The last term grows as the runs near full agreement, which is the mark of a natural division."""
+        size = _COST_OF_LOG_SIZE * np.log(self.num_topics) + _DOCUMENTS_FOR_A_NAT * self.num_topics / documents
+        disagreement = 1 - self.agreement
+        return self.information - size - _COST_OF_DISAGREEMENT * disagreement - 0.2 * np.log(disagreement + 0.02)
+
+
+def _merging_down(found: Found, settler: Settler) -> Iterator[np.ndarray]:
+    """The documents' proportions under ever fewer topics."""
+    count = found.runs[0].shape[1]
+    topics = settler.settle(settler.start(*found.anchors(len(found.columns), count)), 4)
+    while count > _FEWEST_TOPICS - 1:
+        count = min(count - 1, round(count / _RATIO_OF_LEVELS))
+        topics = settler.settle(merged(topics, count), 2)
+        yield topics.tokens / (topics.tokens.sum(axis=1, keepdims=True) + 1e-9)
+
+
+def _levels(corpus: Corpus, seed: int) -> list[Level]:
+    trained = int(np.clip(corpus.train.shape[0] / _DOCUMENTS_FOR_A_TRAINED_TOPIC, 10, _MOST_TRAINED))
+    settings = ATMSettings.parse({"num_topics": trained // 2, "seed": seed, **_SCOUTS})
+    scouts = ATMTrainer(corpus, settings, torch.device("cpu"))
+    with progress("Choosing the number of topics", scouts.total_steps) as report, sharing_cores(True) as share_cores:
+        while scouts.steps_taken < scouts.total_steps and not scouts.finished:
+            scouts.step()
+            scouts.steps_taken += 1
+            report(scouts.steps_taken)
+            share_cores()
+    found = scouts.found()
+    core = without_empty_rows(scouts.counts[:, found.columns])
+    rows = np.random.default_rng(seed).permutation(core.shape[0])[: core.shape[0] * _MOST_ENTRIES // core.nnz + 1]
+    settler = Settler.of(core[np.sort(rows)], pull=0.1)
+    paths = [_merging_down(Found([run], np.arange(len(run)), found.word_weights), settler) for run in found.runs]
+    with one_blas_thread():
+        return [Level.of(*pair) for pair in zip(*paths, strict=True)]
+
+
+def choose_num_topics(corpus: Corpus, seed: int) -> Choice:
+    levels = _levels(corpus.for_training, seed)
+    documents = min(corpus.for_training.train.shape[0], _SCOUTS["max_documents"])
+    merits = np.pad([level.merit(documents) for level in levels], 1, "edge")
+    # A level's neighbours count too, since one level can agree by luck.
+    smoothed = np.convolve(merits, [0.25, 0.5, 0.25], "valid")
+    tried = f"from {_FEWEST_TOPICS} to {levels[0].num_topics}"
+    # Nearly any corpus splits steadily in two or three, which shows little.
+    steady = [level.shared >= _LEAST_SHARED_INFORMATION and level.num_topics >= _FEWEST_TOPICS for level in levels]
+    if not any(
+        is_steady and level.num_topics > _FEWEST_TOPICS for is_steady, level in zip(steady, levels, strict=True)
+    ):
+        count = min(_USUAL_TOPICS, max(_FEWEST_TOPICS, levels[0].num_topics // 2))
+        return Choice(count, f"No number of topics {tried} divided these documents steadily, so {count} were used.")
+    best = levels[int(np.where(steady, smoothed, -np.inf).argmax())]
+    return Choice(
+        best.num_topics,
+        f"Of the numbers of topics {tried}, {best.num_topics} gave the best balance of detail and steadiness: two "
+        f"independent runs gave {best.agreement:.0%} of the documents the same main topic.",
+    )
