@@ -124,7 +124,8 @@ def run_search(trials: int, **config) -> tuple[float, pd.DataFrame]:
             json.dumps(config | {"hyperparameters": {"num_topics": 20}, "output": "."})
         )
         seconds = timed(command("search", Path(folder, "config.json")))[0]
-        return seconds, pd.read_csv(Path(folder, "trials.csv"))
+        reruns = json.loads(Path(folder, "search.json").read_text())["reruns"].values()
+        return seconds, pd.concat([pd.read_csv(Path(folder, "trials.csv")), pd.DataFrame(reruns)])
 
 
 def search() -> Rows:
@@ -134,7 +135,7 @@ def search() -> Rows:
         "dropout": {"low": 0, "high": 0.6},
         "activation": ["relu", "tanh"],
     }
-    seconds, trials = run_search(10, objective="Coherence", search_space=space)
+    seconds, trials = run_search(10, objective="Coherence", search_space=space, final_runs=0)
     dataset = octis_atm.load_dataset(data_path("BBC_News"))
     dimensions = {
         "lr": Real(0.001, 0.02, "log-uniform"),

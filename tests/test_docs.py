@@ -38,8 +38,8 @@ def test_a_snippet_runs(language, code, folder, texts, cli):
         path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
         subprocess.run(["bash", "-ec", code], check=True, env=os.environ | {"PATH": path})
     else:
-        Path("search.yaml").write_text(code)
-        assert cli("search", "search.yaml")[0] == 0
+        Path("config.yaml").write_text(code)
+        assert cli("compare" if "models:" in code else "search", "config.yaml")[0] == 0
 
 
 def example(name, *arguments):

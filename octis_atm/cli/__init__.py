@@ -17,6 +17,7 @@ _COMMANDS = {
     "fit": ("training", "Train a model and print its topics."),
     "topics": ("results", "Print a saved model's topics."),
     "edit": ("editing", "Rename, merge, drop or reduce a saved model's topics."),
+    "update": ("updating", "Add new documents to a saved model."),
     "transform": ("results", "Write your table back, with each document's topics."),
     "prevalence": ("prevalence", "Compare topics between groups and over time."),
     "export": ("results", "Write topics, matrices and word vectors for other programs."),

@@ -1,5 +1,7 @@
 """The commands that start from documents: fit, prepare and events."""
 
+import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,20 +20,37 @@ if TYPE_CHECKING:
     from octis_atm.fitted.model import Fitted
 
 _SHARE = click.FloatRange(0, 1, max_open=True)
+seeding = click.option(
+    "--seed-words", metavar="NAME: WORD, ...", multiple=True,
+    help="A theme that must get a topic, such as 'sugar: sugar, beet'. Repeat it for several.",
+)  # fmt: skip
+
+
+def _themes(given: Iterable[str]) -> dict[str, list[str]]:
+    """Without a name, a theme is called by its first word."""
+    themes: dict[str, list[str]] = {}
+    for theme in given:
+        *name, listed = re.split("[:=]", theme, maxsplit=1)
+        words = [word for part in listed.split(",") if (word := part.strip())]
+        themes.setdefault([*name, *words, theme][0].strip(), []).extend(words)
+    return themes
 
 
 def train(
     source: Path, values: dict[str, Any], output: Path | None, checkpoint: Path | None = None
 ) -> "tuple[Fitted, Documents]":
     """Fit a model and save it, as far as it got if Ctrl-C comes."""
+    seed_words = _themes(values.pop("seed_words", None) or ())
     kind, hyperparameters = model_choice(values)
     settings, documents = MODELS[kind].parse(hyperparameters), read_input(source, values)
-    corpus = documents.encode(settings)
+    from octis_atm.training.format_1 import as_checkpoint_read
+
+    corpus = as_checkpoint_read(documents, settings, checkpoint).encode(settings)
     from octis_atm.fitted import storage
     from octis_atm.models import fitting
 
     try:
-        model, found = fitting.fit(corpus, settings, checkpoint)
+        model, found = fitting.fit(corpus, settings, checkpoint, seed_words)
     except fitting.Interrupted as interruption:
         if output:
             # Never in the place of another model.
@@ -60,6 +79,7 @@ def train(
 @options.force
 @options.quiet
 @options.reading
+@seeding
 @options.training()
 def fit(
     source: Path,

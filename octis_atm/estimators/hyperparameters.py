@@ -37,7 +37,7 @@ def signature(settings: type[ModelSettings]) -> inspect.Signature:
 
     def annotation(name: str) -> Any:
         declared: Any = (_EXTRAS.get(name) or settings.model_fields[name]).annotation
-        if defaults[name] != AUTO or str in (declared, *get_args(declared)):
+        if (defaults[name] != AUTO and name != "num_topics") or str in (declared, *get_args(declared)):
             return declared
         if get_origin(declared) is Literal:
             return Literal[(AUTO, *get_args(declared))]

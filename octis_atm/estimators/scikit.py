@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 from sklearn.base import TransformerMixin
+from sklearn.utils.metaestimators import available_if
 
 from octis_atm.corpus.documents import Documents
 from octis_atm.corpus.encoded import Corpus
@@ -22,8 +23,13 @@ from octis_atm.metrics.perplexity import completion_gain
 from octis_atm.progress import silenced
 from octis_atm.settings import ModelSettings
 from octis_atm.settings.base import plain
+from octis_atm.training.format_1 import as_checkpoint_read
 
 Self = TypeVar("Self", bound="Transformer")
+
+
+def _settles(model: Trained) -> bool:
+    return "settle" in model.Settings.model_fields
 
 
 class Transformer(TransformerMixin, Trained):
@@ -33,18 +39,37 @@ class Transformer(TransformerMixin, Trained):
         y: Any = None,
         *,
         vocabulary: Iterable[str] | None = None,
+        seed_words: Mapping[str, str | Iterable[str]] | None = None,
         checkpoint: PathLike | None = None,
     ) -> Self:
         """Train on strings, token lists, a count matrix, an OCTIS dataset or `octis_atm.read`'s result.
 
         `vocabulary` names a count matrix's columns, or fixes the words to use. `y` is ignored.
+        `seed_words`, such as {"sugar": ["sugar", "beet"]}, gives each of those themes a topic with that name.
         With `checkpoint`, the state is saved to that file every minute, and a fit that finds it
         there carries on to the same result. Ctrl-C leaves the model as trained so far.
         """
         settings = self._parse({})
         with silenced(not settings.progress):
-            corpus = with_vocabulary(as_documents(X), vocabulary).encode(settings, self.use_partitions)
-            self._train(corpus, settings, {}, None if checkpoint is None else Path(checkpoint))
+            documents, path = with_vocabulary(as_documents(X), vocabulary), Path(checkpoint) if checkpoint else None
+            corpus = as_checkpoint_read(documents, settings, path).encode(settings, self.use_partitions)
+            self._train(corpus, settings, {}, path, seed_words)
+        return self
+
+    @available_if(_settles)
+    def partial_fit(self: Self, X: Any, y: Any = None) -> Self:
+        """Learn from new documents, without the old ones. A model that is not trained yet is simply fitted.
+
+        Topics keep their numbers and names, shares count old and new documents together, and a theme that
+        no topic covers becomes a new topic. `document_topics_` is then that of the new documents.
+        """
+        if self._fitted is None:
+            return self.fit(X)
+        from octis_atm.models.updating import update
+
+        with self._progress():
+            self._fitted, found = update(self.fitted, as_documents(X, self.fitted.text_columns), self._parse({}))
+        self.document_topics_, self.document_lengths_ = found.proportions, found.lengths
         return self
 
     def transform(self, X: Any) -> np.ndarray:
@@ -107,7 +132,12 @@ class Transformer(TransformerMixin, Trained):
         return self.Settings.parse({**self._seeded(), **overrides})
 
     def _train(
-        self, corpus: Corpus, settings: ModelSettings, overrides: Mapping[str, Any], checkpoint: Path | None = None
+        self,
+        corpus: Corpus,
+        settings: ModelSettings,
+        overrides: Mapping[str, Any],
+        checkpoint: Path | None = None,
+        seed_words: Any = None,
     ) -> None:
         from octis_atm.models.fitting import Interrupted, fit  # only training needs torch
 
@@ -117,7 +147,7 @@ class Transformer(TransformerMixin, Trained):
         del given["random_state"]
         given |= settings.model_dump(include={"seed"}, exclude_unset=True)
         try:
-            model, documents = fit(corpus, settings, checkpoint)
+            model, documents = fit(corpus, settings, checkpoint, seed_words)
         except Interrupted as interruption:
             self._fitted = replace(interruption.model, hyperparameters=given)
             self.__dict__.pop("document_topics_", None)

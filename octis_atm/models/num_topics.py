@@ -23,8 +23,8 @@ _MOST_TRAINED, _DOCUMENTS_FOR_A_TRAINED_TOPIC = 112, 20
 _SCOUTS = {"runs": 2, "max_documents": 10_000, "core_words": 3500, "generator_size": 64, "critic_size": 96}
 _MOST_ENTRIES = 300_000
 _RATIO_OF_LEVELS = 1.18
-_COST_OF_DISAGREEMENT, _COST_OF_LOG_SIZE = 3.0, 0.4
-_DOCUMENTS_FOR_A_NAT = 25  # so few documents for each topic cost one nat
+_COST_OF_DISAGREEMENT = 6.0
+_SCARCE_DOCUMENTS = 100  # with this many for each topic, disagreement costs one nat more
 _LEAST_SHARED_INFORMATION = 0.55
 _FEWEST_TOPICS, _USUAL_TOPICS = 3, 10
 
@@ -54,9 +54,9 @@ class Level(NamedTuple):
 
     def merit(self, documents: int) -> float:
         """In nats. The last term grows as the runs near full agreement, which is the mark of a natural division."""
-        size = _COST_OF_LOG_SIZE * np.log(self.num_topics) + _DOCUMENTS_FOR_A_NAT * self.num_topics / documents
         disagreement = 1 - self.agreement
-        return self.information - size - _COST_OF_DISAGREEMENT * disagreement - 0.2 * np.log(disagreement + 0.02)
+        cost = _COST_OF_DISAGREEMENT + _SCARCE_DOCUMENTS * self.num_topics / documents
+        return self.information - cost * disagreement - 0.2 * np.log(disagreement + 0.02)
 
 
 def _merging_down(found: Found, settler: Settler) -> Iterator[np.ndarray]:

@@ -33,9 +33,9 @@ _BEYOND_OLD_TOPICS, _BEYOND_OLD_DOCUMENTS = 4.0, 3.0
 
 
 def _with_new_words(fitted: Fitted, documents: Documents, settings: ModelSettings) -> TextPipeline:
-    if documents.counts is not None and documents.vocabulary is None:
-        return fitted.text
-    if len(documents) < _FEWEST_DOCUMENTS:
+    unknown = documents.unknown(fitted.text)
+    may_have_new_words = documents.vocabulary is not None if unknown is None else unknown.any()
+    if len(documents) < _FEWEST_DOCUMENTS or not may_have_new_words:
         return fitted.text
     return extended(fitted.text, documents.fit_pipeline(settings.model_copy(update={"phrases": False})))
 

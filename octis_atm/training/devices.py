@@ -32,7 +32,7 @@ def available_memory(device: torch.device) -> int:
 
 def resolve_device(name: str) -> torch.device:
     if name == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        return torch.device("cpu")  # until the GPU path has passed its tests and been measured as faster
     try:
         device = torch.device(name.lower())
     except RuntimeError:

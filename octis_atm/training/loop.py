@@ -1,6 +1,5 @@
 """Runs any model's trainer, with progress, Ctrl-C and checkpoints."""
 
-import os
 import secrets
 import signal
 import threading
@@ -23,7 +22,7 @@ from octis_atm.ops.gpu import TWINS, active_gpu_kernels, describe_gpu_path
 from octis_atm.progress import notify, progress
 from octis_atm.settings import ModelSettings
 from octis_atm.training.checkpoint import Checkpoint
-from octis_atm.training.devices import resolve_device
+from octis_atm.training.devices import available_memory, resolve_device
 from octis_atm.training.sharing import sharing_cores
 from octis_atm.training.trainer import Trainer
 
@@ -37,11 +36,7 @@ class Training(NamedTuple):
 
 
 def _check_memory(needed: int, device: torch.device) -> None:
-    if device.type == "cuda":
-        available = torch.cuda.get_device_properties(device).total_memory
-    else:
-        available = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    if needed > available:
+    if needed > (available := available_memory(device)):
         raise InputError(
             f"this model needs about {needed / 1e9:,.0f} GB, and the {device.type} has "
             f"{available / 1e9:,.0f}; {_SMALLER}"

@@ -120,6 +120,16 @@ def test_checkpoints_saved_in_format_1_resume(kind, documents, monkeypatch):
     assert last_losses == pytest.approx(expected["last_losses"], rel=0.01, abs=1e-4)
 
 
+def test_a_checkpoint_of_raw_text_in_format_1_resumes(texts, monkeypatch):
+    Path("state").write_bytes((SAVED / "v1-text.checkpoint").read_bytes())
+    model = ETM(4, 4, t_hidden_size=8, rho_size=8)
+    at_step(monkeypatch, model, 0, lose_power)  # it must not start again
+    model.fit(
+        [f"The {text} bags, and a BAG." if row % 3 == 0 else text for row, text in enumerate(texts)], checkpoint="state"
+    )
+    assert {"bag", "bags"} <= set(model.vocabulary_)
+
+
 def test_any_cut_or_changed_byte_is_noticed():
     whole = (SAVED / "v1-atm.model").read_bytes()
     padding = len(whole[: 8 + struct.unpack("<Q", whole[:8])[0]].rstrip(b" "))
