@@ -13,7 +13,7 @@ class ATM(TopicModel):
     Parameters
     ----------
     num_topics : default=10
-        Number of topics.
+        Number of topics, or auto to choose it from the documents.
     preset : default='default'
         Which values auto stands for: the measured recipe, or the published algorithm.
     runs : default='auto'
@@ -81,7 +81,7 @@ class ATM(TopicModel):
     seed : default='auto'
         The same seed gives the same model. Auto: a new one.
     device : default='auto'
-        cpu, cuda or cuda:N. Auto: a CUDA GPU if there is one.
+        cpu, cuda or cuda:N. Auto: the CPU.
     progress : default=True
         Show progress on standard error. Searches never show a model's.
     language : default='auto'
@@ -114,7 +114,7 @@ class ATM(TopicModel):
 
     def __init__(
         self,
-        num_topics: int = 10,
+        num_topics: int | Literal["auto"] = 10,
         *,
         preset: Literal["default", "paper"] = "default",
         runs: int | Literal["auto"] = "auto",
@@ -173,7 +173,7 @@ class EmbeddedTopicModel(WithGivenEmbeddings):
     Parameters
     ----------
     num_topics : default=10
-        Number of topics.
+        Number of topics, or auto to choose it from the documents.
     num_epochs : default='auto'
         Most passes over the training documents. Auto: by corpus size.
     t_hidden_size : default=128
@@ -199,7 +199,7 @@ class EmbeddedTopicModel(WithGivenEmbeddings):
     bow_norm : default=True
         Divide the encoder's input by the document's length.
     device : default='auto'
-        cpu, cuda or cuda:N. Auto: a CUDA GPU if there is one.
+        cpu, cuda or cuda:N. Auto: the CPU.
     train_embeddings : default='auto'
         Let training change the word embeddings. Auto: unless they are given.
     embeddings_path : default=None
@@ -260,7 +260,7 @@ class EmbeddedTopicModel(WithGivenEmbeddings):
 
     def __init__(
         self,
-        num_topics: int = 10,
+        num_topics: int | Literal["auto"] = 10,
         num_epochs: int | Literal["auto"] = "auto",
         t_hidden_size: int = 128,
         rho_size: int | Literal["auto"] = "auto",
@@ -312,7 +312,7 @@ class NVDM(TopicModel):
     Parameters
     ----------
     num_topics : default=10
-        Number of topics.
+        Number of topics, or auto to choose it from the documents.
     num_epochs : default='auto'
         Most passes over the training documents. Auto: by corpus size.
     t_hidden_size : default=128
@@ -340,7 +340,7 @@ class NVDM(TopicModel):
     seed : default='auto'
         The same seed gives the same model. Auto: a new one.
     device : default='auto'
-        cpu, cuda or cuda:N. Auto: a CUDA GPU if there is one.
+        cpu, cuda or cuda:N. Auto: the CPU.
     progress : default=True
         Show progress on standard error. Searches never show a model's.
     language : default='auto'
@@ -373,7 +373,7 @@ class NVDM(TopicModel):
 
     def __init__(
         self,
-        num_topics: int = 10,
+        num_topics: int | Literal["auto"] = 10,
         *,
         num_epochs: int | Literal["auto"] = "auto",
         t_hidden_size: int = 128,
@@ -412,7 +412,7 @@ class LEM(TopicModel):
     Parameters
     ----------
     num_topics : default=10
-        Number of topics.
+        Number of topics, or auto to choose it from the documents.
     num_sweeps : default=30
         Gibbs sweeps over the documents.
     event_prior : default=1.0
@@ -422,7 +422,7 @@ class LEM(TopicModel):
     seed : default='auto'
         The same seed gives the same model. Auto: a new one.
     device : default='auto'
-        cpu, cuda or cuda:N. Auto: a CUDA GPU if there is one.
+        cpu, cuda or cuda:N. Auto: the CPU.
     progress : default=True
         Show progress on standard error. Searches never show a model's.
     language : default='auto'
@@ -455,7 +455,7 @@ class LEM(TopicModel):
 
     def __init__(
         self,
-        num_topics: int = 10,
+        num_topics: int | Literal["auto"] = 10,
         *,
         num_sweeps: int = 30,
         event_prior: float = 1.0,
