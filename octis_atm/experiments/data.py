@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from octis_atm.corpus.documents import Documents
+from octis_atm.corpus.encoded import TEST
 from octis_atm.counts import fingerprint
 from octis_atm.errors import InputError
 from octis_atm.experiments.config import DatasetChoice
 from octis_atm.formats.octis_folder import read_octis_folder, write_octis_folder
 from octis_atm.metrics.coherence import index_of
 from octis_atm.metrics.index import CoherenceIndex
+from octis_atm.metrics.labels import Unlabelled
 from octis_atm.plugin import names
 from octis_atm.plugin.datasets import to_dataset
 from octis_atm.settings import TextSettings
@@ -51,7 +53,13 @@ class Data:
         needed = max(getattr(metric, "topk", 0), getattr(metric, "diversity_topk", 0))
         if needed > top_words:
             raise InputError(f"it looks at {needed} words, so top_words must be at least that")
+        if hasattr(metric, "_labels") and not (self.documents.labels and self._has_test_partition):
+            raise Unlabelled("it needs a dataset with labels and a test partition")  # OCTIS's classifiers do not check
         return metric
+
+    @property
+    def _has_test_partition(self) -> bool:
+        return self.documents.partitions is not None and TEST in self.documents.partitions
 
 
 def words_fingerprint(documents: Documents) -> str:

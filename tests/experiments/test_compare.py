@@ -192,6 +192,7 @@ def test_a_bag_of_words_needs_a_reference_corpus(folder):
         ({"seeds": [1, 1]}, "seeds: a repeated seed"),
         ({"seeds": 1, "metrics": ["Steadiness"]}, "at least 2"),
         ({"metrics": {"seconds": "Backing"}}, "column 'seconds'"),
+        ({"metrics": ["F1Score"], "use_partitions": False}, "metrics.F1Score: .*(test partition|not installed)"),
         ({"metrics": ["ShareError"], "use_partitions": False}, "metrics.ShareError: .*test partition"),
     ],
     ids=str,

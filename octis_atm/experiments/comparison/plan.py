@@ -12,7 +12,7 @@ from octis_atm.corpus.encoded import TRAIN
 from octis_atm.counts import fingerprint
 from octis_atm.errors import InputError
 from octis_atm.experiments.comparison.config import ComparedDataset, ComparedMetric, Config
-from octis_atm.experiments.comparison.contenders import Contender, OurModel, contender
+from octis_atm.experiments.comparison.contenders import Contender, OurModel, PeerModel, contender
 from octis_atm.experiments.comparison.job import Bench, Job
 from octis_atm.experiments.config import blaming
 from octis_atm.experiments.data import Data, layout_fingerprint, prepare, words_fingerprint
@@ -106,6 +106,13 @@ class Plan:
         if isinstance(metric, IndexedMetric):
             metric.check_corpus()
         return metric
+
+    @property
+    def can_use_gpus(self) -> bool:
+        models = self.config.models.items()
+        return any(
+            c.options.get("device") != "cpu" for n, c in models if not isinstance(self.job.contenders[n], PeerModel)
+        )
 
     def key(self, cell: Cell, seed: int) -> str:
         """A fingerprint of all that a run's result depends on, and of no label."""

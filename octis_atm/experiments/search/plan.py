@@ -132,10 +132,10 @@ class Plan:
                 raise InputError("MixError asks a model about new texts, which only a comparison does")
             if isinstance(metric, Steadiness):
                 metric.check_runs(self.config.runs)
-            if hasattr(metric, "_labels") or isinstance(metric, HeldOutLabelMetric):
-                has_test = self.config.use_partitions and self.data.octis_dataset.get_partitioned_corpus()[2]
-                if not (self.data.documents.labels and has_test):
-                    raise InputError("it needs a dataset with labels and a test partition")
+            if not self.config.use_partitions and (
+                hasattr(metric, "_labels") or isinstance(metric, HeldOutLabelMetric)
+            ):
+                raise InputError("it needs the test partition, so use_partitions must be true")
             return metric
 
     def _job(self) -> Job:
