@@ -10,7 +10,7 @@ import numpy as np
 from octis_atm.corpus.encoded import TEST, TRAIN, Corpus
 from octis_atm.corpus.values import from_dataset
 from octis_atm.estimators.scikit import Transformer
-from octis_atm.metrics.perplexity import PROBABILITIES_KEY, own_words
+from octis_atm.metrics.perplexity import PROBABILITIES_KEY
 from octis_atm.progress import silenced
 from octis_atm.settings.base import plain
 from octis_atm.settings.search_space import default_space, dimension
@@ -80,7 +80,7 @@ class TopicModel(Transformer):
         output = {
             "topics": self.fitted.top_words(int(top_words)),
             "topic-word-matrix": self.fitted.topic_words.copy(),
-            PROBABILITIES_KEY: own_words(self.fitted),
+            PROBABILITIES_KEY: self.fitted.word_probabilities(),
             "topic-document-matrix": self.document_topics_.T.copy(),
         }
         if corpus.partitions is not None:

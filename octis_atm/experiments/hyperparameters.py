@@ -4,8 +4,10 @@ import inspect
 from contextlib import suppress
 from typing import Any
 
+from octis_atm.errors import InputError
 from octis_atm.estimators.octis import TopicModel
 from octis_atm.settings.base import unknown_name
+from octis_atm.training.devices import resolve_device
 
 SEED_NAMES = ("seed", "random_state")
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -44,3 +46,20 @@ def make_model(model_class: Any, values: dict[str, Any], use_partitions: bool = 
     model.hyperparameters = model.hyperparameters | {name: values[name] for name in values.keys() - accepted.keys()}
     model.use_partitions = use_partitions
     return model
+
+
+def is_network(model: Any) -> bool:
+    """Of OCTIS's models, whether it is one of the neural ones."""
+    return "num_epochs" in model.hyperparameters
+
+
+def uses_gpu(model: Any, local: bool) -> bool:
+    """Whether its workers should get a GPU each. Our models must ask, and OCTIS's networks take any that they see."""
+    if not isinstance(model, TopicModel):
+        return is_network(model)
+    device = str(model.hyperparameters["device"]).lower()
+    if local:
+        resolve_device(device)
+    if device.startswith("cuda") and device not in ("cuda", "cuda:0"):
+        raise InputError("device: each worker sees one GPU, so give cuda, and choose GPUs with CUDA_VISIBLE_DEVICES")
+    return device.startswith("cuda")

@@ -9,8 +9,7 @@ from octis_atm.corpus.encoded import PARTITIONS
 from octis_atm.counts import Counts, as_counts
 from octis_atm.errors import InputError
 from octis_atm.fitted.inference import proportions
-from octis_atm.fitted.mixture import BACKGROUND
-from octis_atm.fitted.model import Fitted, floored
+from octis_atm.fitted.model import Fitted
 from octis_atm.formats.reading import as_documents
 from octis_atm.metrics.base import Metric
 from octis_atm.settings.base import unknown_name
@@ -44,12 +43,6 @@ def log_likelihood(counts: Counts, theta: np.ndarray, topic_words: np.ndarray) -
 
 def perplexity(counts: Counts, theta: np.ndarray, topic_words: np.ndarray) -> float:
     return float(np.exp(-log_likelihood(counts, theta, topic_words) / counts.data.sum(dtype=np.float64)))
-
-
-def own_words(fitted: Fitted) -> np.ndarray:
-    """(K, V): each topic's distribution over words, without the common words that our inference adds to them all."""
-    background = 0 if fitted.inference else BACKGROUND * fitted.mixture.frequencies
-    return floored((fitted.word_probabilities() - background).clip(0), fitted.seen)
 
 
 def completion_gain(fitted: Fitted, counts: Counts) -> float:

@@ -18,9 +18,8 @@ from octis_atm.errors import InputError
 from octis_atm.estimators.octis import TopicModel
 from octis_atm.experiments.comparison.config import ComparedModel
 from octis_atm.experiments.comparison.peers import PEERS, Peer, bags_of_words
-from octis_atm.experiments.hyperparameters import SEED_NAMES, checked, make_model, reseeded
+from octis_atm.experiments.hyperparameters import SEED_NAMES, checked, is_network, make_model, reseeded, uses_gpu
 from octis_atm.experiments.runs import columns_of, train_foreign
-from octis_atm.metrics.perplexity import own_words
 from octis_atm.plugin import names
 from octis_atm.plugin.datasets import to_dataset
 from octis_atm.text.tokens import Tokens
@@ -54,6 +53,7 @@ class Contender(Protocol):
     def describe(self) -> Any:
         """All that its results depend on, as JSON."""
 
+    def uses_gpu(self, local: bool) -> bool: ...
     def train(self, task: Task) -> Found: ...
 
 
@@ -67,6 +67,9 @@ class OurModel:
         version = [Path(file).stat().st_size, Path(file).stat().st_mtime] if file else []
         return [self.kind.__name__, self.hyperparameters, *version]
 
+    def uses_gpu(self, local: bool) -> bool:
+        return uses_gpu(self.kind(**self.hyperparameters), local)
+
     def train(self, task: Task) -> Found:
         rows = task.train | task.validation
         partitions = np.where(task.validation, VALIDATION, TRAIN)[rows] if task.validation.any() else None
@@ -76,7 +79,7 @@ class OurModel:
         seconds = time.perf_counter() - start
         new = None if task.new_texts is None else model.transform(task.new_texts)
         topics, proportions = model.top_words(task.top_words), model.transform(task.counts)
-        probabilities = own_words(model.fitted)
+        probabilities = model.fitted.word_probabilities()
         return Found(topics, model.components_, task.vocabulary, proportions, new, seconds, probabilities)
 
 
@@ -86,6 +89,9 @@ class PeerModel:
 
     def describe(self) -> Any:
         return [type(self.peer).__name__, self.peer.model_dump(), metadata.version(self.peer.PACKAGE)]
+
+    def uses_gpu(self, local: bool) -> bool:
+        return False
 
     def train(self, task: Task) -> Found:
         importlib.import_module(self.peer.MODULE)
@@ -105,6 +111,9 @@ class ForeignModel:
 
     def describe(self) -> Any:
         return [type(self.model).__module__, type(self.model).__qualname__, self.model.hyperparameters]
+
+    def uses_gpu(self, local: bool) -> bool:
+        return uses_gpu(self.model, local)
 
     def train(self, task: Task) -> Found:
         model, texts = copy.deepcopy(self.model), self._texts(task)
@@ -133,7 +142,7 @@ class ForeignModel:
         """Without the empty documents, which make OCTIS's neural models return NaN."""
         with_words = np.flatnonzero(list(map(len, texts)))
         train, validation = (np.intersect1d(with_words, np.flatnonzero(r)) for r in (task.train, task.validation))
-        if not len(validation) and "num_epochs" in self.model.hyperparameters:  # a network, which stops early
+        if not len(validation) and is_network(self.model):  # it needs some, to stop early
             train, validation = np.setdiff1d(train, train[::10]), train[::10]
         test = np.setdiff1d(with_words, train)
         return train, validation, test if len(test) > 1 else np.append(test, train[:2])

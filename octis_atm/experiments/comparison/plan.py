@@ -12,7 +12,7 @@ from octis_atm.corpus.encoded import TRAIN
 from octis_atm.counts import fingerprint
 from octis_atm.errors import InputError
 from octis_atm.experiments.comparison.config import ComparedDataset, ComparedMetric, Config
-from octis_atm.experiments.comparison.contenders import Contender, OurModel, PeerModel, contender
+from octis_atm.experiments.comparison.contenders import Contender, contender
 from octis_atm.experiments.comparison.job import Bench, Job
 from octis_atm.experiments.config import blaming
 from octis_atm.experiments.data import Data, layout_fingerprint, prepare, words_fingerprint
@@ -22,7 +22,6 @@ from octis_atm.metrics.documents import counted
 from octis_atm.metrics.labels import MixError, Unlabelled
 from octis_atm.metrics.steadiness import Steadiness
 from octis_atm.settings.reading import ReadingSettings
-from octis_atm.training.devices import resolve_device
 
 _DEFAULT_METRICS = ("TopicQuality", "Backing", "LabelAgreement", "Steadiness")
 _SPLITTING_SEED = 0
@@ -38,7 +37,7 @@ class Cell(NamedTuple):
 
 class Plan:
     def __init__(self, config: Config, local: bool = True) -> None:
-        self.config, self._local = config, local
+        self.config, self._local, self.uses_gpus = config, local, False
         usual = (name for name in _DEFAULT_METRICS if name != "Steadiness" or len(config.seeds) > 1)
         self._choices = config.metrics or {name: ComparedMetric(name=name) for name in usual}
         self._models: dict[str, Any] = {}  # descriptions, by label
@@ -67,8 +66,7 @@ class Plan:
     def _contender(self, label: str) -> Contender:
         with blaming(f"models.{label}"):
             model = contender(self.config.models[label])
-            if isinstance(model, OurModel) and self._local:
-                resolve_device(model.hyperparameters.get("device", "auto"))
+            self.uses_gpus |= model.uses_gpu(self._local)
             self._models[label] = model.describe()
             return model
 
@@ -106,13 +104,6 @@ class Plan:
         if isinstance(metric, IndexedMetric):
             metric.check_corpus()
         return metric
-
-    @property
-    def can_use_gpus(self) -> bool:
-        models = self.config.models.items()
-        return any(
-            c.options.get("device") != "cpu" for n, c in models if not isinstance(self.job.contenders[n], PeerModel)
-        )
 
     def key(self, cell: Cell, seed: int) -> str:
         """A fingerprint of all that a run's result depends on, and of no label."""

@@ -12,7 +12,7 @@ from octis_atm.errors import InputError
 from octis_atm.estimators.octis import TopicModel
 from octis_atm.experiments.config import MetricChoice, blaming
 from octis_atm.experiments.data import Data, layout_fingerprint, prepare, words_fingerprint
-from octis_atm.experiments.hyperparameters import SEED_NAMES, checked, typed
+from octis_atm.experiments.hyperparameters import SEED_NAMES, checked, make_model, typed, uses_gpu
 from octis_atm.experiments.search.config import Config, Range
 from octis_atm.experiments.search.job import Job
 from octis_atm.experiments.search.journal import read_journal
@@ -27,7 +27,6 @@ from octis_atm.settings.base import AUTO
 from octis_atm.settings.reading import ReadingSettings
 from octis_atm.settings.search_space import Values, default_space
 from octis_atm.text.tokens import fold
-from octis_atm.training.devices import resolve_device
 
 # What a resumed search may change.
 _ADJUSTABLE = {"trials", "finalists", "final_runs", "output", "parallel_trials", "save_outputs"}
@@ -50,8 +49,7 @@ class Plan:
             self.fixed = checked(self.model_class, config.hyperparameters)
             if self.is_ours:
                 self.fixed.setdefault("seed", config.seed)
-            if self.is_ours and local:
-                resolve_device(self.fixed.get("device", AUTO))
+            self.uses_gpus = uses_gpu(make_model(self.model_class, self.fixed), local)
         self.seed = next((self.fixed[name] for name in SEED_NAMES if self.fixed.get(name) is not None), config.seed)
         self.written_space = self._written_space()
         self.space = {name: self._values(name, values) for name, values in sorted(self.written_space.items())}
