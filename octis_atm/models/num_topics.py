@@ -25,6 +25,7 @@ _MOST_ENTRIES = 300_000
 _RATIO_OF_LEVELS = 1.18
 _COST_OF_DISAGREEMENT = 6.0
 _SCARCE_DOCUMENTS = 100  # with this many for each topic, disagreement costs one nat more
+_NEGLIGIBLE_MERIT = 0.02
 _LEAST_SHARED_INFORMATION = 0.55
 _FEWEST_TOPICS, _USUAL_TOPICS = 3, 10
 
@@ -91,9 +92,9 @@ def _levels(corpus: Corpus, seed: int) -> list[Level]:
 def choose_num_topics(corpus: Corpus, seed: int) -> Choice:
     levels = _levels(corpus.for_training, seed)
     documents = min(corpus.for_training.train.shape[0], _SCOUTS["max_documents"])
-    merits = np.pad([level.merit(documents) for level in levels], 1, "edge")
+    merits = [level.merit(documents) for level in levels]
     # A level's neighbours count too, since one level can agree by luck.
-    smoothed = np.convolve(merits, [0.25, 0.5, 0.25], "valid")
+    smoothed = np.convolve(np.pad(merits, 1, "edge"), [0.25, 0.5, 0.25], "valid")
     tried = f"from {_FEWEST_TOPICS} to {levels[0].num_topics}"
     # Nearly any corpus splits steadily in two or three, which shows little.
     steady = [level.shared >= _LEAST_SHARED_INFORMATION and level.num_topics >= _FEWEST_TOPICS for level in levels]
@@ -102,7 +103,11 @@ def choose_num_topics(corpus: Corpus, seed: int) -> Choice:
     ):
         count = min(_USUAL_TOPICS, max(_FEWEST_TOPICS, levels[0].num_topics // 2))
         return Choice(count, f"No number of topics {tried} divided these documents steadily, so {count} were used.")
-    best = levels[int(np.where(steady, smoothed, -np.inf).argmax())]
+    place = int(np.where(steady, smoothed, -np.inf).argmax())
+    # Topics that hold next to no documents neither help nor hurt, so take the fewest that do as well.
+    while place + 1 < len(levels) and steady[place + 1] and merits[place + 1] > merits[place] - _NEGLIGIBLE_MERIT:
+        place += 1
+    best = levels[place]
     return Choice(
         best.num_topics,
         f"Of the numbers of topics {tried}, {best.num_topics} gave the best balance of detail and steadiness: two "
