@@ -112,13 +112,7 @@ def api_page() -> str:
         return [_entry(name, getattr(module, name)) for name in names]
 
     citations = [f"- **`{kind.upper()}`**: {model().info()['citation']}" for kind, model in CLASSES.items()]
-    drawn = [
-        name
-        for name, value in vars(plots).items()
-        if inspect.isfunction(value)
-        and "model" in inspect.signature(value).parameters
-        and value.__module__ == plots.__name__
-    ]
+    drawn = [name for name in plots.__all__ if name != "convergence"]  # which is the search's own
     sections = {
         "Reading, loading and reporting": named(octis_atm, "read", "load", "load_dataset", "write_report"),
         "Every model": [

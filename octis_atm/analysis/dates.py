@@ -103,14 +103,22 @@ def _is_day_first(texts: list[str], name: str, given: bool | None) -> bool:
     return bool(given)
 
 
+def distinct_texts(cells: pd.Series) -> tuple[np.ndarray, list[str]]:
+    """Each cell's place in a list of their texts. An empty cell has an empty text."""
+    is_text = pd.api.types.infer_dtype(cells) == "string"
+    codes, distinct = pd.factorize(cells if is_text else np.array(list(map(cell_text, cells.tolist())), dtype=object))
+    return codes, [*(text.strip() for text in distinct.tolist()), ""]
+
+
 def read_dates(column: pd.Series, day_first: bool | None = None) -> Dates:
     """A few cells may be empty or unreadable. If many are unreadable, this is not a column of dates."""
     if column.dtype.kind == "M":
         days = column.dt.tz_localize(None).to_numpy("datetime64[s]", na_value=_NO_DATE.day).astype("datetime64[D]")
         return Dates(days, np.full(len(days), _DAY))
+    rows, written = distinct_texts(column)
     # With one time of day for all, there are few distinct texts to parse.
-    cells = column.tolist()
-    codes, distinct = pd.factorize(np.array([_TIME.sub("01:00", cell_text(cell).strip(), 1) for cell in cells], object))
+    codes, distinct = pd.factorize(np.array([_TIME.sub("01:00", text, 1) for text in written], dtype=object))
+    codes = codes[rows]
     order = _is_day_first(distinct.tolist(), str(column.name), day_first)
     dates = [_date(text, order) if text else _NO_DATE for text in distinct]
     days, is_filled = np.array([date.day for date in dates])[codes], (distinct != "")[codes]
@@ -120,6 +128,6 @@ def read_dates(column: pd.Series, day_first: bool | None = None) -> Dates:
     if len(unreadable) > _MOST_UNREADABLE * is_filled.sum():
         raise InputError(
             f"{len(unreadable):,} cells of the column {column.name!r} are not dates with a year, "
-            f"such as {cell_text(cells[unreadable[0]])[:40]!r}"
+            f"such as {written[rows[unreadable[0]]][:40]!r}"
         )
     return Dates(days, np.array([date.finest for date in dates])[codes])

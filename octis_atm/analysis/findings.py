@@ -1,15 +1,20 @@
-"""The differences between groups, and the changes over time, that are beyond chance."""
+"""Differences beyond chance, put into words."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
-from octis_atm.analysis.uncertainty import Sums, chances
+from octis_atm.analysis import differences
+from octis_atm.analysis.comparison import Comparison
+from octis_atm.analysis.differences import Difference
+from octis_atm.analysis.grouping import Grouping
+from octis_atm.fitted.model import Fitted
 
 Kind = Literal["more", "less", "rise", "fall", "peak", "dip"]
-_LENGTHS_OF_SPAN = 12  # that are tried, from one period to all but one
+_VERBS = {"rise": "rose to", "fall": "fell to", "peak": "peaked at", "dip": "dipped to"}
+_CANDIDATE_WORDS, _DRIVING_WORDS = 50, 5
 
 
 @dataclass(frozen=True)
@@ -25,102 +30,81 @@ class Finding:
     words: list[str]  # the topic's words whose use differs most
     sentence: str
 
-
-class Difference(NamedTuple):
-    """Between a run of rows, which is one group or some periods, and the rest of the documents."""
-
-    topic: int
-    rows: range
-    share: float
-    other_share: float
-    p_value: float
-
     @property
-    def is_higher(self) -> bool:
-        return self.share > self.other_share
-
-
-def _differences(
-    runs: list[range], sets: Sums, whole: Sums, chosen: np.ndarray, p_values: np.ndarray
-) -> Iterator[Difference]:
-    shares, others = sets.share, whole.without(sets).share
-    for run, topic in np.argwhere(chosen).tolist():
-        yield Difference(topic, runs[run], *(float(values[run, topic]) for values in (shares, others, p_values)))
-
-
-def between_groups(groups: Sums, whole: Sums, level: float) -> Iterator[Difference]:
-    """Each group against the rest. Chance alone gives any at all with a probability of `level` at most."""
-    p_values = chances(groups, whole)
-    runs = [range(row, row + 1) for row in range(len(p_values))]
-    # Of two groups, one has more just where the other has less.
-    is_pair = len(runs) == 2 and np.isclose(groups.w.sum(), whole.w.sum())
-    p_values = p_values * (p_values.size / 2 if is_pair else p_values.size)
-    is_new = groups.share > whole.share if is_pair else True
-    return _differences(runs, groups, whole, (p_values < level) & is_new, p_values)
-
-
-def _spans(count: int) -> list[range]:
-    """Every run of periods up to the last, and inner runs of some lengths. A run from the first is the rest of one."""
-    lengths = np.unique(np.geomspace(1, count, _LENGTHS_OF_SPAN).round().astype(int)).tolist()
-    inner = [range(first, first + length) for length in lengths for first in range(1, count - length, 1 + length // 4)]
-    return [range(first, count) for first in range(1, count)] + inner
-
-
-def over_time(periods: Sums, whole: Sums, level: float) -> Iterator[Difference]:
-    """For each topic, the run of periods that differs most surely from the rest."""
-    runs = _spans(len(periods.w))
-    if not runs:
-        return iter(())
-    first, end = np.array([(run.start, run.stop) for run in runs]).T
-    so_far = periods.each(lambda values: values.cumsum(axis=0))
-    spans = so_far.each(lambda values: (values[end - 1] - values[first - 1]).clip(0))
-    p_values = chances(spans, whole)
-    # Where p-values are too small to tell apart, the larger difference wins.
-    best = np.lexsort((-abs(spans.wp - spans.w * whole.share), p_values), axis=0)[0]
-    p_values = p_values * p_values.size
-    return _differences(runs, spans, whole, (p_values < level) & (np.arange(len(runs))[:, None] == best), p_values)
+    def size(self) -> float:
+        """By this measure 1% against 4% is as large as 16% against 25%."""
+        return abs(self.share**0.5 - self.other_share**0.5)
 
 
 def _percent(share: float) -> str:
     return "under 0.1%" if share < 0.0005 else f"{share:.1%}"
 
 
-def _ending(words: list[str], is_higher: bool) -> str:
-    return f" Words used {'more' if is_higher else 'less'}: {', '.join(words)}." if words else ""
+def _called(groups: Grouping, row: int) -> str:
+    """A label such as "3" or "yes" means little without its column."""
+    label = groups.labels[row]
+    is_plain = len(label) > 1 and label[0].isalpha() and label.lower() not in ("true", "false", "yes", "no")
+    return label if is_plain else f"{groups.column} {label}"
 
 
-def group_finding(difference: Difference, name: str, words: list[str], column: str, groups: list[str]) -> Finding:
-    topic, (row,), share, other, p_value = difference
-    # A label such as "3" or "True" means little without its column.
-    called = [
-        label if label[0].isalpha() and label not in ("True", "False") else f"{column} {label}" for label in groups
-    ]
-    rest = called[1 - row] if len(groups) == 2 else "the rest"
-    kind: Kind = "more" if difference.is_higher else "less"
-    sentence = (
-        f"{called[row]} has {kind} of “{name}”: {_percent(share)} of its words, against {_percent(other)} for {rest}."
-    )
-    sentence += _ending(words, difference.is_higher)
-    return Finding(topic, name, kind, groups[row], None, share, other, p_value, words, sentence)
+class Finder:
+    """Searches comparisons of one model's topics. `searches` is how many it will make."""
 
+    def __init__(self, fitted: Fitted, searches: int) -> None:
+        self.fitted, self.searches = fitted, searches
 
-def time_finding(difference: Difference, name: str, words: list[str], group: str | None, periods: list[str]) -> Finding:
-    topic, rows, share, other, p_value = difference
-    first, last = periods[rows[0]], periods[rows[-1]]
-    when = f"from {first} to {last}" if len(rows) > 1 else f"{'on' if _is_day(first) else 'in'} {first}"
-    if rows.stop == len(periods):
-        when = f"from {first} on" if len(rows) > 1 else when
-        kind: Kind = "rise" if difference.is_higher else "fall"
-        change = f"{'rose' if difference.is_higher else 'fell'} to {_percent(share)} of the words {when}"
-        against = f"against {_percent(other)} before"
-    else:
-        kind = "peak" if difference.is_higher else "dip"
-        change = f"{'peaked at' if difference.is_higher else 'dipped to'} {_percent(share)} of the words {when}"
-        against = f"against {_percent(other)} at other times"
-    sentence = f"{'' if group is None else f'For {group}, '}“{name}” {change}, {against}."
-    sentence += _ending(words, difference.is_higher)
-    return Finding(topic, name, kind, group, when, share, other, p_value, words, sentence)
+    def between_groups(self, comparison: Comparison, groups: Grouping) -> list[Finding]:
+        found = []
+        for difference in differences.between_groups(comparison.sets, comparison.whole, self.searches):
+            kind: Kind = "more" if difference.is_higher else "less"
+            (row,), is_pair = difference.sets, len(groups.labels) == 2 and groups.members.getnnz(axis=0).max() == 1
+            claim = (
+                f"{_called(groups, row)} has {kind} of “{self.fitted.names[difference.topic]}”: "
+                f"{_percent(difference.share)} of its words, against {_percent(difference.other_share)} "
+                f"for {_called(groups, 1 - row) if is_pair else 'the rest'}."
+            )
+            found.append(self._finding(comparison, difference, kind, groups.labels[row], None, claim))
+        return found
 
+    def over_time(self, comparison: Comparison, periods: Grouping, groups: Grouping | None, row: int) -> list[Finding]:
+        """Of all the documents, or of those in one row of `groups`."""
+        found, group = [], groups.labels[row] if groups else None
+        for difference in differences.over_time(comparison.sets, comparison.whole, self.searches):
+            run = periods.labels[difference.sets.start : difference.sets.stop]
+            lasts = difference.sets.stop == len(periods.labels)
+            kinds: tuple[Kind, Kind] = ("fall", "rise") if lasts else ("dip", "peak")
+            kind = kinds[difference.is_higher]
+            when = f"from {run[0]} on" if lasts else f"from {run[0]} to {run[-1]}"
+            when = when if len(run) > 1 else f"{'on' if periods.period == 'day' else 'in'} {run[0]}"
+            claim = (f"For {_called(groups, row)}, " if groups else "") + (
+                f"“{self.fitted.names[difference.topic]}” {_VERBS[kind]} {_percent(difference.share)} of the words "
+                f"{when}, against {_percent(difference.other_share)} {'before' if lasts else 'at other times'}."
+            )
+            found.append(self._finding(comparison, difference, kind, group, when, claim))
+        return found
 
-def _is_day(period: str) -> bool:
-    return period[0].isdigit() and " " in period
+    def _finding(
+        self,
+        comparison: Comparison,
+        difference: Difference,
+        kind: Kind,
+        group: str | None,
+        when: str | None,
+        claim: str,
+    ) -> Finding:
+        topic, _, share, other_share, p_value = difference
+        if words := self._driving_words(comparison, difference):
+            claim += f" Words used {'more' if difference.is_higher else 'less'}: {', '.join(words)}."
+        return Finding(topic, self.fitted.names[topic], kind, group, when, share, other_share, p_value, words, claim)
+
+    def _driving_words(self, comparison: Comparison, difference: Difference) -> list[str]:
+        columns, ownership = (values[difference.topic] for values in self._candidates)
+        push = ownership * comparison.excess_use(difference.sets, columns) * (1 if difference.is_higher else -1)
+        return [self.fitted.vocabulary[columns[at]] for at in np.argsort(-push)[:_DRIVING_WORDS] if push[at] > 0]
+
+    @cached_property
+    def _candidates(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each topic's top words, and the part of each one's uses that are the topic's."""
+        columns = self.fitted.top_columns(_CANDIDATE_WORDS)
+        uses = self.fitted.word_probabilities() * (self.fitted.shares[:, None] + 1e-12)
+        return columns, np.take_along_axis(uses, columns, axis=1) / uses.sum(axis=0)[columns]

@@ -1,15 +1,14 @@
 """Sorting documents into the groups or the periods that a column gives them."""
 
-import itertools
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from octis_atm.analysis.dates import PERIODS, Dates, read_dates
-from octis_atm.corpus.columns import cell_text, is_list
+from octis_atm.analysis.dates import PERIODS, Dates, distinct_texts, read_dates
+from octis_atm.corpus.columns import cell_text
 from octis_atm.corpus.documents import Documents
 from octis_atm.errors import InputError
 from octis_atm.formats.column_names import name_key
@@ -30,6 +29,13 @@ class Grouping:
     members: sparse.csr_matrix  # (groups, documents); a document may be in several groups, or in none
     period: str | None = None
     notes: list[str] = field(default_factory=list)
+
+    def within(self, group: sparse.csr_matrix) -> "Grouping":
+        """Of only the documents in one row of another grouping's members, and without the sets that it leaves empty."""
+        members = self.members @ sparse.diags(group.toarray()[0])
+        members.eliminate_zeros()
+        used = np.flatnonzero(members.getnnz(axis=1))
+        return replace(self, values=self.values[used], labels=[self.labels[row] for row in used], members=members[used])
 
 
 def column_of(documents: Documents, column: Any, unnamed: str) -> pd.Series:
@@ -68,7 +74,8 @@ def _in_order(cells: pd.Series) -> pd.Categorical:
     if isinstance(cells.dtype, pd.CategoricalDtype):
         return pd.Categorical(cells).remove_unused_categories()
     if cells.dtype.kind not in "biufM":
-        cells = pd.Series([cell_text(cell).strip() or None for cell in cells.tolist()], dtype=object)
+        codes, texts = distinct_texts(cells)
+        cells = pd.Series(np.array([text or None for text in texts], dtype=object)[codes])
     groups = pd.Categorical(cells)
     numbers = pd.to_numeric(groups.categories.to_numpy(), errors="coerce").astype(float)
     if cells.dtype.kind == "M" or not np.isfinite(numbers).all():
@@ -86,7 +93,7 @@ def _in_order(cells: pd.Series) -> pd.Categorical:
 def by_group(column: pd.Series) -> Grouping:
     """A cell that holds a list puts its document in each of those groups."""
     cells = column.reset_index(drop=True)
-    if cells.dtype.kind == "O" and any(map(is_list, cells.tolist())):
+    if cells.dtype.kind == "O" and pd.api.types.infer_dtype(cells) != "string":
         cells = cells.explode()
     groups, name = _in_order(cells), str(column.name)
     count = len(groups.categories)
@@ -113,12 +120,10 @@ def _suitable_period(dates: Dates) -> str:
     dated = ~np.isnat(dates.days)
     dates = Dates(dates.days[dated], dates.finest[dated])
     allowed = PERIODS[int(np.quantile(dates.finest, 1 - _MOST_TOO_VAGUE, method="higher")) :]
-    counts = [len(pd.Series(_starts(dates, period)).value_counts()) for period in allowed]
+    counts = {period: pd.Series(_starts(dates, period).astype("datetime64[s]")).nunique() for period in allowed}
+    dividing = [period for period in allowed if counts[period] > 1] or [allowed[0]]
     most = min(_MOST_PERIODS, dated.sum() / _DOCUMENTS_IN_A_PERIOD)
-    for period, (count, coarser_count) in zip(allowed, itertools.pairwise([*counts, 1]), strict=True):
-        if count <= most or coarser_count == 1:
-            return period
-    raise AssertionError("the coarsest period always suits")
+    return next((period for period in dividing if counts[period] <= most), dividing[-1])
 
 
 def _label(day: pd.Timestamp, period: str) -> str:

@@ -6,18 +6,17 @@ from octis_atm.fitted.model import Fitted
 from octis_atm.fitted.ranking import unit_rows
 
 
-def _places(fitted: Fitted) -> np.ndarray:
-    """A point for each topic. Two are close if they use the same words and turn up in the same documents."""
-    profiles = [np.sqrt(fitted.word_probabilities())]
+def _cosines(fitted: Fitted) -> np.ndarray:
+    """Two topics are alike if they favour the same words, and if they turn up in the same documents."""
+    profiles = [np.sqrt(fitted.word_probabilities()) - np.sqrt(fitted.mixture.frequencies)]
     if fitted.census is not None:
         profiles.append(np.sqrt(fitted.census.sample.T.astype(np.float64)))
-    return np.hstack([unit_rows(profile) for profile in profiles])
+    return np.mean([rows @ rows.T for rows in map(unit_rows, profiles)], axis=0)
 
 
 def similarities(fitted: Fitted) -> np.ndarray:
     """(K, K), from 0 to 1."""
-    places = unit_rows(_places(fitted))
-    return (places @ places.T).clip(0, 1)
+    return _cosines(fitted).clip(0, 1)
 
 
 def hierarchy(fitted: Fitted) -> np.ndarray:
@@ -26,7 +25,8 @@ def hierarchy(fitted: Fitted) -> np.ndarray:
 
     if fitted.num_topics == 1:
         return np.empty((0, 4))
-    return linkage(np.sqrt(1 - similarities(fitted))[np.triu_indices(fitted.num_topics, 1)], "ward")
+    distances = np.sqrt(1 - _cosines(fitted).clip(max=1))
+    return linkage(distances[np.triu_indices(fitted.num_topics, 1)], "ward")
 
 
 def groups(fitted: Fitted, count: int) -> list[list[int]]:

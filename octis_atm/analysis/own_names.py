@@ -15,6 +15,7 @@ from octis_atm.counts import Counts, as_counts
 from octis_atm.text.pipeline import TextPipeline
 from octis_atm.text.tokens import Vocabulary, fold
 
+_WORD = re.compile(r"[^\W_]+")
 _MOSTLY_IN_THE_GROUP = 2 / 3  # of the documents that have a variant of its name
 _SHORTEST_PART = 4  # characters of a name that can be recognised inside a longer word
 # A handle need not look like the name. It shows by being in nearly all of one group's documents, and few others.
@@ -22,7 +23,7 @@ _NEARLY_ALL, _FEW, _DOCUMENTS_TO_TELL = 0.95, 0.05, 20
 
 
 def _words(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+", fold(name))
+    return _WORD.findall(fold(name))
 
 
 def _is_variant(entry: str, name: list[str], in_group: float) -> bool:
@@ -40,7 +41,7 @@ def own_names(text: TextPipeline, counts: Counts, groups: Grouping) -> list[int]
     """The columns of the words that name a group."""
     vocabulary = text.vocabulary
     names = [_words(label) for label in groups.labels]
-    whole_names = {"".join(name) for name in names}
+    whole_names = {"".join(name) for name in names if name}
     columns = {column for column, entry in enumerate(vocabulary) if "".join(_words(entry)) in whole_names}
     inflected = (name[0] for name in names if len(name) == 1 and name[0].isalpha())
     columns.update(column for column in map(text.place_of, inflected) if column is not None)

@@ -64,6 +64,16 @@ class Sums(NamedTuple):
         return np.maximum(_over(self.wpp, self.w) - self.share**2, _TINY)
 
     @property
+    def purity(self) -> np.ndarray:
+        """1 if every document is wholly on one topic, and less the more that documents mix topics."""
+        return _over(self.spread.sum(axis=1), (self.share * (1 - self.share)).sum(axis=1) + 1e-6)[:, None]
+
+    def usual_spread(self, whole: "Sums") -> np.ndarray:
+        """What it would be if these documents were like all, but perhaps purer, as short ones are."""
+        purer = np.maximum(1, _over(self.purity, whole.purity))
+        return np.minimum(whole.spread * purer, whole.share * (1 - whole.share) + _TINY)
+
+    @property
     def third_moment(self) -> np.ndarray:
         return _over(self.wppp, self.w) - 3 * self.share * self.spread - self.share**3
 
@@ -71,8 +81,8 @@ class Sums(NamedTuple):
 def intervals(sets: Sums, whole: Sums) -> tuple[np.ndarray, np.ndarray]:
     """Wilson's 95% interval, for as many yes-or-no answers as would have the share's variance."""
     share = sets.share.clip(_TINY, 1 - _TINY)
-    # Dispersion is 1 if every document is wholly on the topic or off it, and less if documents mix topics.
-    usual = whole.spread / np.maximum(whole.share * (1 - whole.share), _TINY)
+    # Dispersions: the variance of one document's proportion over that of one such answer.
+    usual = sets.usual_spread(whole) / np.maximum(whole.share * (1 - whole.share), _TINY)
     own = sets.variance * sets.size / (share * (1 - share))
     evidence = (sets.size - 1).clip(0) * np.minimum(share, 1 - share) / usual
     dispersion = (evidence * own + _DOCUMENTS_LENT * usual) / (evidence + _DOCUMENTS_LENT)
@@ -91,7 +101,7 @@ def chances(sets: Sums, whole: Sums) -> np.ndarray:
     rest = whole.without(sets)
     has_both = (sets.w > 0) & (rest.w > _TINY * whole.w)
     difference = np.where(has_both, sets.share - rest.share, 0)
-    dealt = np.sqrt(whole.spread * (_over(sets.ww, sets.w**2) + _over(rest.ww, rest.w**2)))
+    dealt = np.sqrt(sum(side.usual_spread(whole) * _over(side.ww, side.w**2) for side in (sets, rest)))
     third = whole.third_moment * (_over(sets.www, sets.w**3) - _over(rest.www, rest.w**3))
     # A gamma distribution with the same skew has the longer tail. The normal stands in for the shorter.
     shape = 4 / (np.sign(difference) * _over(third, dealt**3)).clip(1e-2, 1e6) ** 2

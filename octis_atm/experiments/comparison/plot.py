@@ -7,7 +7,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from octis_atm.experiments.comparison.results import Comparison
-from octis_atm.report.plots import COLOURS
+from octis_atm.report.plot_style import COLOURS
 
 _MARKERS = "osD^vPX"  # so that a print in grey still tells the models apart
 _MOST_PANELS_ACROSS = 3

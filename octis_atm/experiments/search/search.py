@@ -20,7 +20,8 @@ from octis_atm.experiments.search.proposals import Proposer
 from octis_atm.experiments.search.record import Record
 from octis_atm.files import replacing
 from octis_atm.progress import notify, progress
-from octis_atm.report.plots import MUTED, convergence
+from octis_atm.report.plot_style import MUTED
+from octis_atm.report.plots import convergence
 
 
 class Outcome(NamedTuple):
