@@ -12,7 +12,6 @@ from octis_atm.text.tokens import Phrase, Phrases, Tokens, Vocabulary
 # The only stop words that a phrase may have, and never at an end.
 _LINKS = frozenset(["of", "de", "del", "della", "di", "da", "do", "dos", "das", "du", "des", "von", "van", "der"])
 _LEAST_LIFT_OF_A_SHORT_FORM = 2
-_MOST_SHORT_FORMS_PER_PHRASE = 2
 
 
 def find_phrases(
@@ -50,7 +49,7 @@ def tried_on(tokens: Tokens, phrases: list[Phrase], least_holders: int) -> list[
 
     A word is a phrase's short form if, on its own, it is much commoner in the documents that have the phrase.
     It would otherwise sit beside the phrase among a topic's words: "rate" beside "interest rate".
-    But a word that far outnumbers the phrase there is the subject itself: "oil" does not stand for "crude oil".
+    But a word that outnumbers the phrase there is the subject itself: "oil" does not stand for "crude oil".
     """
     if not phrases:
         return []
@@ -61,8 +60,8 @@ def tried_on(tokens: Tokens, phrases: list[Phrase], least_holders: int) -> list[
     has_phrase, lengths = of_phrase.sign(), np.diff(tokens.offsets)
     expected = (has_phrase.T @ lengths) / lengths.sum() * np.ravel(of_word.sum(axis=0))
     together = np.ravel(has_phrase.multiply(of_word).sum(axis=0))
-    most = _MOST_SHORT_FORMS_PER_PHRASE * np.ravel(of_phrase.sum(axis=0))
-    is_short_form = (_LEAST_LIFT_OF_A_SHORT_FORM * expected < together) & (together <= most)
+    is_short_form = together > _LEAST_LIFT_OF_A_SHORT_FORM * expected
+    is_short_form &= together <= np.ravel(of_phrase.sum(axis=0))
     short_forms, holders = set(compress(pairs, is_short_form)), np.diff(counts.indptr)
     return [
         Phrase(name, words, [word for word in words if (name, word) in short_forms and word not in _LINKS])
