@@ -16,7 +16,7 @@ from octis_atm.analysis.uncertainty import intervals
 from octis_atm.corpus.documents import Documents
 from octis_atm.errors import InputError
 from octis_atm.fitted.documents import DocumentTopics
-from octis_atm.fitted.inference import infer
+from octis_atm.fitted.inference import infer, vectors_of
 from octis_atm.fitted.model import Fitted
 
 _COLUMNS = ("topic", "name", "share", "low", "high", "documents")
@@ -106,11 +106,13 @@ def _without_names(
         places = map(fitted.text.place_of, [ignore] if isinstance(ignore, str) else ignore)
         columns = [place for place in places if place is not None]
     if not columns:
-        return found or infer(fitted, counts, documents.unknown(fitted.text)), []
+        return found or infer(fitted, counts, documents.unknown(fitted.text), vectors_of(fitted, documents)), []
     words = ", ".join(fitted.vocabulary[column] for column in columns[:_WORDS_IN_A_NOTE])
     more = f" and {len(columns) - _WORDS_IN_A_NOTE:,} more" if len(columns) > _WORDS_IN_A_NOTE else ""
     note = f"These words are not counted{', since they name a group' if ignore is None else ''}: {words}{more}."
-    return infer(fitted, without_words(fitted.vocabulary, counts, columns), documents.unknown(fitted.text)), [note]
+    note += " The documents' vectors still reflect them." * bool(fitted.meaning)
+    counts = without_words(fitted.vocabulary, counts, columns)
+    return infer(fitted, counts, documents.unknown(fitted.text), vectors_of(fitted, documents)), [note]
 
 
 def _table(fitted: Fitted, comparison: Comparison, about: dict[str, pd.Index]) -> pd.DataFrame:

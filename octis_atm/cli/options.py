@@ -27,7 +27,7 @@ class _UserPath(click.Path):
 
 Decorator = Callable[[Any], Any]
 PATH = _UserPath()
-_FILE_OPTIONS = ("embeddings_path", "stop_words")
+_FILE_OPTIONS = ("embeddings", "embeddings_path", "encoder_cache", "stop_words")
 COUNT = click.IntRange(min=1)
 INPUT_HELP = (
     "INPUT is a text file with one document a line, a folder of documents, a table (CSV, TSV, Excel, JSON, Parquet), "

@@ -85,4 +85,4 @@ def show_tree(fitted: "Fitted", as_json: bool) -> None:
 
 def note_empty(lengths: "ndarray") -> None:
     if empty := int((lengths == 0).sum()):
-        notify(f"{empty:,} of {len(lengths):,} documents have no word that the model knows, and get even proportions.")
+        notify(f"{empty:,} of {len(lengths):,} documents have no word that the model knows.")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from octis_atm.cli import options
+from octis_atm.cli.advice import suggest_encoder
 from octis_atm.cli.options import COUNT, INPUT_HELP, PATH, Command, check_output, model_choice, read_input
 from octis_atm.cli.printing import note_empty, show, show_json, show_topics
 from octis_atm.errors import InputError
@@ -64,6 +65,7 @@ def train(
         f"{len(model.vocabulary):,} words, with seed {model.settings['seed']}."
     )
     note_empty(found.lengths)
+    suggest_encoder(model, found)
     if output:
         storage.save(model, output)
         notify(f"Saved {output}")

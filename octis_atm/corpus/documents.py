@@ -155,6 +155,13 @@ class Documents:
             raise InputError("this needs the documents' words in order, which a count matrix has lost")
         return self._raw if self.tokens is None else self.tokens
 
+    @property
+    def prose(self) -> Iterable[str] | None:
+        """What a sentence encoder takes. Counts have lost it."""
+        if self.counts is not None:
+            return None
+        return self._raw.strings if self.tokens is None else self
+
     def tokenized(self, text: TextPipeline | None = None) -> Tokens:
         """The pipeline's words. Without one, the given tokens, or raw text that is only split into words."""
         source = self.readable
@@ -181,7 +188,9 @@ class Documents:
         counts = self.count(text)
         partitions = self.partitions if use_partitions else None
         rows, columns = np.arange(counts.shape[0]), tuple(self.columns.text)
-        return Corpus(text, counts, rows, partitions, self.vectors, columns, unknown=self.unknown(text))
+        return Corpus(
+            text, counts, rows, partitions, self.vectors, columns, unknown=self.unknown(text), texts=self.prose
+        )
 
     def unknown(self, text: TextPipeline) -> np.ndarray | None:
         """Each document's words that the pipeline lacks, stop words aside. Counts cannot tell."""

@@ -1,11 +1,13 @@
 """Documents as counts over a vocabulary, which is all that training sees of them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from octis_atm.corpus.encoders import EncoderIdentity
 from octis_atm.counts import Counts, column_totals, without_empty_rows
 from octis_atm.errors import InputError
 from octis_atm.text.pipeline import GivenWords, TextPipeline
@@ -26,6 +28,8 @@ class Corpus:
     vectors: np.ndarray | None = None  # one for each row
     text_columns: tuple[str, ...] = ()  # of the user's table
     unknown: np.ndarray | None = None  # each row's words outside the vocabulary, stop words aside
+    texts: Iterable[str] | None = None  # for an encoder to read
+    encoder: EncoderIdentity | None = None  # what made the vectors
     # What models derive from the corpus alone, kept between the trials of a search.
     derived: dict[Any, Any] = field(default_factory=dict)
 
@@ -86,4 +90,5 @@ class Corpus:
             self.rows[kept],
             None if self.partitions is None else self.partitions[kept],
             None if self.vectors is None else self.vectors[kept],
+            encoder=self.encoder,
         )

@@ -14,10 +14,11 @@ from sklearn.utils.metaestimators import available_if
 from octis_atm.corpus.documents import Documents
 from octis_atm.corpus.encoded import Corpus
 from octis_atm.corpus.values import with_vocabulary
+from octis_atm.corpus.vectors import with_embeddings
 from octis_atm.counts import Counts
 from octis_atm.estimators.trained import Trained
 from octis_atm.files import PathLike
-from octis_atm.fitted.inference import proportions
+from octis_atm.fitted.inference import proportions, vectors_of
 from octis_atm.formats.reading import as_documents
 from octis_atm.metrics.perplexity import completion_gain
 from octis_atm.progress import silenced
@@ -40,42 +41,46 @@ class Transformer(TransformerMixin, Trained):
         *,
         vocabulary: Iterable[str] | None = None,
         seed_words: Mapping[str, str | Iterable[str]] | None = None,
+        embeddings: Any = None,
         checkpoint: PathLike | None = None,
     ) -> Self:
         """Train on strings, token lists, a count matrix, an OCTIS dataset or `octis_atm.read`'s result.
 
         `vocabulary` names a count matrix's columns, or fixes the words to use. `y` is ignored.
         `seed_words`, such as {"sugar": ["sugar", "beet"]}, gives each of those themes a topic with that name.
+        `embeddings` gives ATM a vector for each document's meaning, as an array or an .npy file.
         With `checkpoint`, the state is saved to that file every minute, and a fit that finds it
         there carries on to the same result. Ctrl-C leaves the model as trained so far.
         """
         settings = self._parse({})
         with silenced(not settings.progress):
-            documents, path = with_vocabulary(as_documents(X), vocabulary), Path(checkpoint) if checkpoint else None
+            documents = with_embeddings(with_vocabulary(as_documents(X), vocabulary), embeddings)
+            path = Path(checkpoint) if checkpoint else None
             corpus = as_checkpoint_read(documents, settings, path).encode(settings, self.use_partitions)
             self._train(corpus, settings, {}, path, seed_words)
         return self
 
     @available_if(_settles)
-    def partial_fit(self: Self, X: Any, y: Any = None) -> Self:
+    def partial_fit(self: Self, X: Any, y: Any = None, *, embeddings: Any = None) -> Self:
         """Learn from new documents, without the old ones. A model that is not trained yet is simply fitted.
 
         Topics keep their numbers and names, shares count old and new documents together, and a theme that
         no topic covers becomes a new topic. `document_topics_` is then that of the new documents.
         """
         if self._fitted is None:
-            return self.fit(X)
+            return self.fit(X, embeddings=embeddings)
         from octis_atm.models.updating import update
 
         with self._progress():
-            self._fitted, found = update(self.fitted, as_documents(X, self.fitted.text_columns), self._parse({}))
+            self._fitted, found = update(self.fitted, self._read(X, embeddings), self._parse({}))
         self.document_topics_, self.document_lengths_ = found.proportions, found.lengths
         return self
 
-    def transform(self, X: Any) -> np.ndarray:
+    def transform(self, X: Any, *, embeddings: Any = None) -> np.ndarray:
         """Each document's topic proportions, (documents, topics). One with no known word gets even proportions."""
         with self._progress():
-            return proportions(self.fitted, self._counts(X))
+            documents = self._read(X, embeddings)
+            return proportions(self.fitted, documents.count(self.fitted.text), vectors_of(self.fitted, documents))
 
     def fit_transform(self, X: Any, y: Any = None, **options: Any) -> np.ndarray:
         """Fit, and return the documents' topic proportions."""
@@ -88,7 +93,7 @@ class Transformer(TransformerMixin, Trained):
         scorer. A word that the model lacks gains nothing, so models with different vocabularies compare fairly.
         """
         with self._progress():
-            return completion_gain(self.fitted, self._counts(X))
+            return completion_gain(self.fitted, self.count(X))
 
     def with_vocabulary(self: Self, words: Any) -> Self:
         """A copy of a model of counts that knows its columns' words, from a list or from a fitted vectorizer.
@@ -118,9 +123,6 @@ class Transformer(TransformerMixin, Trained):
 
     def _progress(self) -> AbstractContextManager[None]:
         return silenced(not self.Settings.parse(self.hyperparameters).progress)
-
-    def _counts(self, X: Any) -> Counts:
-        return as_documents(X, self.fitted.text_columns).count(self.fitted.text)
 
     def _seeded(self) -> dict[str, Any]:
         """The hyperparameters, with any `random_state` as the seed."""

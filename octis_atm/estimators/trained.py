@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 from sklearn.exceptions import NotFittedError
 
-from octis_atm.analysis import edits, embeddings, frames
+from octis_atm.analysis import edits, frames
+from octis_atm.analysis.embeddings import nearest_words
 from octis_atm.analysis.hierarchy import hierarchy
 from octis_atm.analysis.prevalence import Prevalence, prevalence
 from octis_atm.corpus.documents import Documents
+from octis_atm.corpus.vectors import with_embeddings
 from octis_atm.counts import Counts
 from octis_atm.errors import InputError
 from octis_atm.estimators.hyperparameters import Configured
@@ -112,28 +114,30 @@ class Trained(Configured):
         """The documents as counts over the model's vocabulary."""
         return self._read(documents).count(self.fitted.text)
 
-    def _read(self, documents: Any) -> Documents:
-        return as_documents(documents, self.fitted.text_columns)
+    def _read(self, documents: Any, embeddings: Any = None) -> Documents:
+        return with_embeddings(as_documents(documents, self.fitted.text_columns), embeddings)
 
     def topics_frame(self, count: int = 10) -> "pd.DataFrame":
         """One row a topic: its name, share, documents and top words, and for ATM its steadiness, from 0 to 1."""
         return frames.topics_frame(self.fitted, count)
 
-    def documents_frame(self, documents: Any) -> "pd.DataFrame":
+    def documents_frame(self, documents: Any, *, embeddings: Any = None) -> "pd.DataFrame":
         """The input's own table, with each document's known words, main topic, its name, fit and every proportion.
 
         A document whose `fit` is below 0 has no topic. An input column that has the name of one of ours
         gets the ending `_input`.
         """
-        return frames.documents_frame(self.fitted, self._read(documents))
+        return frames.documents_frame(self.fitted, self._read(documents, embeddings))
 
-    def topic_documents(self, documents: Any, topic: int | str) -> "pd.DataFrame":
+    def topic_documents(self, documents: Any, topic: int | str, *, embeddings: Any = None) -> "pd.DataFrame":
         """All the rows of `documents_frame` that have this main topic, those that show it best first."""
-        return frames.topic_documents(self.fitted, self._read(documents), topic)
+        return frames.topic_documents(self.fitted, self._read(documents, embeddings), topic)
 
-    def typical_documents(self, documents: Any, topic: int | str | None = None, count: int = 5) -> "pd.DataFrame":
+    def typical_documents(
+        self, documents: Any, topic: int | str | None = None, count: int = 5, *, embeddings: Any = None
+    ) -> "pd.DataFrame":
         """The documents that best show one topic, or each, without near-copies."""
-        return frames.typical_documents(self.fitted, self._read(documents), topic, count)
+        return frames.typical_documents(self.fitted, self._read(documents, embeddings), topic, count)
 
     def prevalence(self, documents: Any, by: Any = None, over: Any = None, **options: Any) -> "pd.DataFrame":
         """Each topic's share in each group, or period, or both, with its 95% interval from `low` to `high`.
@@ -156,13 +160,14 @@ class Trained(Configured):
         period: str | None = None,
         day_first: bool | None = None,
         ignore: Iterable[str] | None = None,
+        embeddings: Any = None,
     ) -> Prevalence:
         """The `table` of `prevalence`, its `findings` and its `notes` together, as `plots.prevalence` takes them.
 
         `period` is day, week, month, quarter, year or decade; by default it suits the dates. `day_first`
         says how to read 03/04/2021. `ignore` lists words not to count, in place of the groups' own names.
         """
-        read = self._read(documents)
+        read = self._read(documents, embeddings)
         result = prevalence(self.fitted, read, by, over, period, day_first=day_first, ignore=ignore)
         for note in result.notes:
             notify(note)
@@ -208,7 +213,7 @@ class Trained(Configured):
 
     def nearest_words(self, word_or_topic: str | int, count: int = 10) -> list[tuple[str, float]]:
         """The words whose embeddings are nearest to a word's or a topic's, with their cosines."""
-        return embeddings.nearest_words(self.fitted, word_or_topic, count)
+        return nearest_words(self.fitted, word_or_topic, count)
 
     def _repr_html_(self) -> str:
         heading = f"<code>{escape(repr(self))}</code>"

@@ -17,7 +17,7 @@ from octis_atm.events.merging import merge_topics
 from octis_atm.events.tagging import default_cache, tag
 from octis_atm.events.words import given_tags, tagged_words
 from octis_atm.files import PathLike
-from octis_atm.fitted.inference import infer
+from octis_atm.fitted.inference import infer, vectors_of
 from octis_atm.fitted.ranking import largest
 from octis_atm.formats.reading import as_documents
 from octis_atm.progress import silenced
@@ -99,7 +99,7 @@ class EventExtractor:
                 is_shown = np.array([word_set(word) != NAME_PART for word in fitted.vocabulary])
                 fitted = replace(fitted, topics=fitted.topics * is_shown)
             self.model_ = self.model.from_fitted(fitted)
-            self._found = infer(fitted, counts)
+            self._found = infer(fitted, counts, vectors=vectors_of(fitted, self.articles_))
         self.seconds_ = {"tagging": tagged - start, "training": time.perf_counter() - tagged}
         self.proportions_, self.labels_ = self._found.proportions, self._found.strongest()
         return self

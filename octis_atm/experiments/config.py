@@ -16,7 +16,7 @@ from octis_atm.settings.reading import ReadingSettings
 
 # Where OCTIS keeps a dataset that an experiment gives by name.
 DATASETS_FOLDER = "preprocessed_datasets"
-_KEYS_OF_FILES = ("embeddings_path", "reference", "word2vec_path")
+_KEYS_OF_FILES = ("embeddings", "embeddings_path", "encoder_cache", "reference", "word2vec_path")
 
 Checked = TypeVar("Checked", bound=BaseModel)
 
@@ -68,6 +68,7 @@ class DatasetChoice(Choice):
         homes = [folder, folder / DATASETS_FOLDER, Path(), Path(DATASETS_FOLDER), corpora]
         places = [home / expanded(self.path) for home in homes]
         self.path = str(next((place for place in places if place.exists()), places[0]).resolve())
+        locate_files(self.options, folder)
 
 
 def located(path: Any, folder: Path) -> str:
@@ -81,6 +82,8 @@ def locate_files(options: dict[str, Any], folder: Path) -> None:
             options[key] = [located(path, folder) for path in value]
         elif value and not isinstance(value, dict):
             options[key] = located(value, folder)
+    if isinstance(encoder := options.get("encoder"), str) and (folder / encoder).is_dir():  # or else it is a name
+        options["encoder"] = located(encoder, folder)
 
 
 def validated(config: type[Checked], values: Any, defaults: Mapping[str, Any]) -> Checked:

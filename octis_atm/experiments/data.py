@@ -10,7 +10,7 @@ from octis_atm.corpus.encoded import TEST
 from octis_atm.counts import fingerprint
 from octis_atm.errors import InputError
 from octis_atm.experiments.config import DatasetChoice
-from octis_atm.formats.octis_folder import read_octis_folder, write_octis_folder
+from octis_atm.formats.octis_folder import dealt, read_octis_folder, write_octis_folder
 from octis_atm.metrics.coherence import index_of
 from octis_atm.metrics.index import CoherenceIndex
 from octis_atm.metrics.labels import Unlabelled
@@ -28,6 +28,12 @@ def prepare(source: Documents, choice: DatasetChoice, seed: int) -> tuple[Docume
         folder = Path(scratch, "dataset")
         write_octis_folder(folder, source, pipeline, _HELD_OUT_SHARE, _HELD_OUT_SHARE, seed)
         return read_octis_folder(folder), {file.name: file.read_bytes() for file in folder.iterdir()}
+
+
+def in_prepared_order(source: Documents, choice: DatasetChoice, seed: int) -> Documents:
+    """The source's own documents, one for each that `prepare` gives."""
+    tokens = source.tokenized(source.fit_pipeline(TextSettings.parse(choice.options_of(TextSettings))))
+    return source[dealt(source, tokens, _HELD_OUT_SHARE, _HELD_OUT_SHARE, seed)[0]]
 
 
 class Data:

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from octis_atm.corpus.documents import Documents
 from octis_atm.counts import Counts, row_totals
+from octis_atm.errors import InputError
 from octis_atm.fitted.documents import DocumentTopics
 from octis_atm.fitted.mixture import BACKGROUND
 from octis_atm.fitted.model import DROPPED, Fitted
@@ -33,23 +34,30 @@ def _blocks(fitted: Fitted, counts: Counts) -> Iterator[tuple[slice, Counts]]:
         yield slice(start, start + size), block
 
 
-def _as_proportions(fitted: Fitted, weights: np.ndarray, block: Counts) -> np.ndarray:
-    """From the weights of the parts. A document with no known word gets even proportions."""
+def _of_parts(fitted: Fitted, weights: np.ndarray, block: Counts, vectors: np.ndarray | None) -> np.ndarray:
+    """From the parts' weights by words. A row sums to 1, or to 0 if the document has no known word and no vector."""
     weights = weights / np.maximum(weights.sum(axis=1, keepdims=True, dtype=np.float64), 1e-300)
     weights *= (np.diff(block.indptr) > 0)[:, None]
+    if fitted.meaning is None or vectors is None:
+        return weights
+    return fitted.meaning.proportions(vectors, weights, row_totals(block))
+
+
+def _of_topics(fitted: Fitted, weights: np.ndarray) -> np.ndarray:
+    """From the proportions of the parts. A row of zeros gets even proportions."""
     if not np.array_equal(fitted.topic_of_part, np.arange(fitted.num_topics)):
         weights = weights @ sparse.csr_matrix(np.equal.outer(fitted.topic_of_part, np.arange(fitted.num_topics)))
         weights = np.ascontiguousarray(weights)
-    weights += _LEAST_PROPORTION
+    weights = weights + _LEAST_PROPORTION
     return weights / weights.sum(axis=1, keepdims=True)
 
 
-def proportions(fitted: Fitted, counts: Counts) -> np.ndarray:
-    """(documents, topics), each row summing to 1."""
+def proportions(fitted: Fitted, counts: Counts, vectors: np.ndarray | None = None) -> np.ndarray:
+    """(documents, topics), each row summing to 1. Without `vectors`, from the words alone."""
     theta = np.empty((counts.shape[0], fitted.num_topics))
     for rows, block in _blocks(fitted, counts):
         weights = fitted.inference.weights(block) if fitted.inference else fitted.mixture.estimate(block, STEPS).tokens
-        theta[rows] = _as_proportions(fitted, weights, block)
+        theta[rows] = _of_topics(fitted, _of_parts(fitted, weights, block, None if vectors is None else vectors[rows]))
     return theta
 
 
@@ -62,24 +70,37 @@ def _fit(fitted: Fitted, block: Counts, gains: np.ndarray, unknown: np.ndarray) 
     return np.divide(total, known + unknown, out=np.full(len(known), _FIT_OF_NO_WORDS), where=known > 0)
 
 
-def infer(fitted: Fitted, counts: Counts, unknown: np.ndarray | None = None) -> DocumentTopics:
+def infer(
+    fitted: Fitted, counts: Counts, unknown: np.ndarray | None = None, vectors: np.ndarray | None = None
+) -> DocumentTopics:
     """The proportions, and how well they explain each document.
 
     `unknown` counts each document's words that are outside the vocabulary, stop words aside.
+    `vectors` is what `vectors_of` gives.
     """
+    assert (vectors is None) == (fitted.meaning is None)
     size, dropped, lengths = counts.shape[0], fitted.topic_of_part == DROPPED, row_totals(counts)
     theta, fit, kept = np.empty((size, fitted.num_topics)), np.empty(size), np.ones(size)
     for rows, block in _blocks(fitted, counts):
         weights, gains, _ = fitted.mixture.estimate(block, STEPS, gains=True)
         assert gains is not None
         weights = fitted.inference.weights(block) if fitted.inference else weights
-        theta[rows] = _as_proportions(fitted, weights, block)
+        weights = _of_parts(fitted, weights, block, None if vectors is None else vectors[rows])
+        theta[rows] = _of_topics(fitted, weights)
         unseen = lengths[rows] - row_totals(block)
         fit[rows] = _fit(fitted, block, gains, unseen if unknown is None else unseen + unknown[rows])
-        if dropped.any():
-            kept[rows] -= weights[:, dropped].sum(axis=1) / np.maximum(weights.sum(axis=1), 1e-30)
+        if fitted.meaning and vectors is not None:
+            fit[rows] = fitted.meaning.fit(vectors[rows], fit[rows])
+        kept[rows] -= weights[:, dropped].sum(axis=1)
     return DocumentTopics(counts, lengths, theta, fit, kept.clip(0))
 
 
+def vectors_of(fitted: Fitted, documents: Documents) -> np.ndarray | None:
+    """The documents' vectors, if the model uses any."""
+    if fitted.meaning is None and documents.vectors is not None:
+        raise InputError("the model was fitted without the documents' embeddings, so it cannot use any")
+    return None if fitted.meaning is None else fitted.meaning.vectors_of(documents)
+
+
 def topics_of(fitted: Fitted, documents: Documents) -> DocumentTopics:
-    return infer(fitted, documents.count(fitted.text), documents.unknown(fitted.text))
+    return infer(fitted, documents.count(fitted.text), documents.unknown(fitted.text), vectors_of(fitted, documents))

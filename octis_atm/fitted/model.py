@@ -14,6 +14,7 @@ from octis_atm.fitted.census import Census
 from octis_atm.fitted.documents import DocumentTopics
 from octis_atm.fitted.encoder import Encoder
 from octis_atm.fitted.events import EventMixture
+from octis_atm.fitted.meaning import Meaning
 from octis_atm.fitted.mixture import BACKGROUND, Mixture
 from octis_atm.fitted.names import CANDIDATE_WORDS, checked_names, names_for, regrouped_names
 from octis_atm.fitted.ranking import diversity, floored, largest
@@ -33,6 +34,7 @@ class Learned(Record):
     topic_embeddings: np.ndarray = array("topic", "other")
     mixture: Mixture
     inference: Encoder | EventMixture | None = None  # if the mixture does not give the proportions
+    meaning: Meaning | None = None  # if the documents had vectors
     steadiness: np.ndarray | None = array("topic", optional=True)
     history: Mapping[str, np.ndarray] = field(default_factory=dict)
     word_bias: np.ndarray | None = array("word", optional=True)  # NVDM's

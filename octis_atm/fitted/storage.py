@@ -12,6 +12,7 @@ from octis_atm.files import PathLike
 from octis_atm.fitted.census import Census
 from octis_atm.fitted.encoder import Encoder
 from octis_atm.fitted.events import EventMixture
+from octis_atm.fitted.meaning import Meaning
 from octis_atm.fitted.migrations import from_format_1
 from octis_atm.fitted.mixture import Mixture
 from octis_atm.fitted.model import Fitted
@@ -28,7 +29,9 @@ def _prefixed(prefix: str, arrays: Mapping[str, np.ndarray]) -> dict[str, np.nda
 
 
 def _storable(values: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: storable_stop_words(value) if name == "stop_words" else value for name, value in values.items()}
+    """Without the cache's path, so that opening a model and fitting it again writes to no file that it names."""
+    kept = {name: value for name, value in values.items() if name != "encoder_cache"}
+    return {name: storable_stop_words(value) if name == "stop_words" else value for name, value in kept.items()}
 
 
 def save(fitted: Fitted, path: PathLike) -> None:
@@ -43,11 +46,13 @@ def save(fitted: Fitted, path: PathLike) -> None:
         "why_num_topics": fitted.why_num_topics,
         "names": list(fitted.given_names.items()),
         "inference": inference and {"name": type(inference).__name__, **inference.options()},
+        "meaning": fitted.meaning and fitted.meaning.options(),
     }
     arrays = {
         **fitted.arrays(),
         **_prefixed("mixture", fitted.mixture.arrays()),
         **_prefixed("inference", inference.arrays() if inference else {}),
+        **_prefixed("meaning", fitted.meaning.arrays() if fitted.meaning else {}),
         **_prefixed("census", fitted.census.arrays() if fitted.census else {}),
         **_prefixed("history", fitted.history),
         "vocabulary": json_array(fitted.vocabulary),
@@ -71,6 +76,7 @@ def load(path: PathLike) -> Fitted:
     text = TextPipeline.from_json(json.loads(arrays.pop("text").tobytes()), stored_vocabulary(arrays))
     mixture, history = Mixture(**take("mixture.")), take("history.")
     census = Census(**stored) if (stored := take("census.")) else None
+    meaning = Meaning(**manifest["meaning"] | stored) if (stored := take("meaning.")) else None
     del arrays["vocabulary"]
     about: dict[str, Any] = {
         name: manifest[name] for name in ("kind", "hyperparameters", "settings", "text_columns", "unknown_share")
@@ -78,4 +84,4 @@ def load(path: PathLike) -> Fitted:
     about.update(
         arrays, given_names=dict(manifest["names"]), census=census, why_num_topics=manifest.get("why_num_topics")
     )
-    return Fitted(**about, text=text, mixture=mixture, inference=inference, history=history)
+    return Fitted(**about, text=text, mixture=mixture, inference=inference, meaning=meaning, history=history)

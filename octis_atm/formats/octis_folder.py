@@ -107,6 +107,20 @@ def _label_cell(label: str | list[str]) -> str:
     return label if isinstance(label, str) else " ".join("_".join(part.split()) for part in label)
 
 
+def dealt(
+    documents: Documents, tokens: Tokens, validation: float, test: float, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Which document each row of the folder holds, and its partition."""
+    kept = np.flatnonzero(np.diff(tokens.offsets))
+    if documents.partitions is None:
+        places = (np.random.default_rng(seed).permutation(len(kept)) + 0.5) / max(1, len(kept))
+        partitions = np.searchsorted([1 - validation - test, 1 - test], places, side="right")
+    else:
+        partitions = documents.partitions[kept]
+    order = np.argsort(partitions, kind="stable")
+    return kept[order], partitions[order]
+
+
 def write_octis_folder(
     folder: Path, documents: Documents, text: TextPipeline, validation: float, test: float, seed: int
 ) -> int:
@@ -119,13 +133,7 @@ def write_octis_folder(
         raise InputError("the validation and test shares must leave some documents to train on")
     tokens, text = documents.tokenized(text), text.without_spaces()
     tokens = tokens.respelt(list(map(underscored, tokens.words)))
-    kept = np.flatnonzero(np.diff(tokens.offsets))
-    if documents.partitions is None:
-        places = (np.random.default_rng(seed).permutation(len(kept)) + 0.5) / max(1, len(kept))
-        partitions = np.searchsorted([1 - validation - test, 1 - test], places, side="right")
-    else:
-        partitions = documents.partitions[kept]
-    order = np.argsort(partitions, kind="stable")
+    rows, partitions = dealt(documents, tokens, validation, test, seed)
 
     def cell(value: str) -> str:
         value = " ".join(value.split())
@@ -148,8 +156,8 @@ def write_octis_folder(
     }
     with together():
         write_text(folder / "vocabulary.txt", "".join(f"{word}\n" for word in text.vocabulary))
-        write_text(folder / "ids.txt", "".join(" ".join(names[row].split()) + "\n" for row in kept[order]))
+        write_text(folder / "ids.txt", "".join(" ".join(names[row].split()) + "\n" for row in rows))
         write_text(folder / "metadata.json", json.dumps(metadata))
         with replacing(folder / "corpus.tsv") as temporary, temporary.open("w", encoding="utf-8") as file:
-            file.writelines(map(line, kept[order], partitions[order]))
-    return len(tokens) - len(kept)
+            file.writelines(map(line, rows, partitions))
+    return len(tokens) - len(rows)

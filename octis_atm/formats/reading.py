@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from octis_atm.corpus.columns import Columns
 from octis_atm.corpus.documents import Documents
 from octis_atm.corpus.values import from_dataset, from_values, peek
+from octis_atm.corpus.vectors import with_embeddings
 from octis_atm.errors import InputError
 from octis_atm.files import STANDARD_STREAM, PathLike, expanded, same_file
 from octis_atm.formats import octis_folder, uci
@@ -34,13 +35,15 @@ def read(
     sheet: str | None = None,
     encoding: str = "utf-8",
     format: str | None = None,
+    embeddings: Any = None,
     fitted_text: Sequence[str] = (),
 ) -> Documents:
     """Read documents from a file, a folder, an open file, a data frame, records, or "-" for standard input.
 
     The format follows from the name and the content unless it is given. Column names match in any
     letter case, and several text columns are joined. `fitted_text` is the text columns of a trained
-    model, which are used unless `text_column` names others.
+    model, which are used unless `text_column` names others. `embeddings` gives each document a vector
+    for its meaning, as an array or an .npy file.
     """
     text = [str(text_column)] if isinstance(text_column, str | int) else list(map(str, text_column or ()))
     columns = Columns(text, id_column, label_column, title_column, fitted_text=fitted_text)
@@ -48,10 +51,12 @@ def read(
     if format is not None and (format := format.lower()) not in FORMATS:
         raise unknown_name("format", format, FORMATS)
     if isinstance(source, str | os.PathLike):
-        return _read_path(expanded(source), columns, sheet, encoding, format)
-    if callable(getattr(source, "read", None)):
-        return _read_file(Source.of_open_file(source, encoding), columns, sheet, format)
-    return _read_object(source, columns, encoding)
+        documents = _read_path(expanded(source), columns, sheet, encoding, format)
+    elif callable(getattr(source, "read", None)):
+        documents = _read_file(Source.of_open_file(source, encoding), columns, sheet, format)
+    else:
+        documents = _read_object(source, columns, encoding)
+    return with_embeddings(documents, embeddings)
 
 
 def as_documents(source: Any, fitted_text: Sequence[str] = ()) -> Documents:

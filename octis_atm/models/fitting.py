@@ -12,6 +12,9 @@ from octis_atm.fitted.documents import DocumentTopics
 from octis_atm.fitted.inference import infer
 from octis_atm.fitted.model import Fitted, Learned
 from octis_atm.models.catalog import TRAINERS
+from octis_atm.models.meaning.encoding import with_meaning
+from octis_atm.models.meaning.following import after_seeding
+from octis_atm.models.meaning.trainer import MeaningTrainer
 from octis_atm.models.num_topics import choose_num_topics
 from octis_atm.models.seeding import SeedWords, find_seeds, with_seeds
 from octis_atm.models.settling.selection import documents_to_learn_from
@@ -38,7 +41,7 @@ class Interrupted(KeyboardInterrupt):
 
 def prepare(corpus: Corpus, settings: ModelSettings) -> None:
     """Read any files into the corpus, so that a worker can train on it without this disk."""
-    TRAINERS[settings.KIND].read_files(corpus.for_training, settings)
+    TRAINERS[settings.KIND].read_files(with_meaning(corpus, settings).for_training, settings)
 
 
 def _over_all_words(learned: Learned, seen: np.ndarray) -> Learned:
@@ -77,14 +80,17 @@ def fit(
     corpus: Corpus, settings: ModelSettings, checkpoint: Path | None = None, seed_words: SeedWords | None = None
 ) -> Fit:
     """Train the kind of model that the settings are for, and find the topics of the corpus's documents."""
+    corpus = with_meaning(corpus, settings)
     if seeds := find_seeds(seed_words, corpus) if seed_words else {}:
         _check_room_for_seeds(settings, len(seeds))
     counted, why_num_topics = _with_num_topics(corpus, settings, checkpoint, fewest=len(seeds) + 2)
-    learned, used, interrupted = train(TRAINERS[settings.KIND], corpus, counted, checkpoint)
+    trainer = TRAINERS[settings.KIND] if corpus.vectors is None else MeaningTrainer
+    learned, used, interrupted = train(trainer, corpus, counted, checkpoint)
     if seeds:
         assert isinstance(used, SettlingSettings)
         with one_blas_thread():
             learned = with_seeds(learned, documents_to_learn_from(corpus.for_training.train, used), seeds)
+            learned = after_seeding(learned, corpus.for_training, len(seeds))
     learned = _over_all_words(learned, corpus.word_counts > 0)
     count = len(learned.topics)
     model = Fitted(
@@ -102,13 +108,14 @@ def fit(
     ).named(dict(enumerate(seeds, count - len(seeds))))
     # A sample first, so that the model is whole if Ctrl-C comes now or has come already.
     stride = 1 + corpus.counts.shape[0] // _DOCUMENTS_FOR_A_QUICK_ESTIMATE
+    beside_counts = corpus.unknown, corpus.vectors
     try:
-        documents = infer(model, corpus.counts[::stride], None if corpus.unknown is None else corpus.unknown[::stride])
+        documents = infer(model, corpus.counts[::stride], *(None if a is None else a[::stride] for a in beside_counts))
         model = model.measured_on(documents)
         if interrupted:
             raise KeyboardInterrupt
         if stride > 1:
-            documents = infer(model, corpus.counts, corpus.unknown)
+            documents = infer(model, corpus.counts, *beside_counts)
             model = model.measured_on(documents)
     except KeyboardInterrupt:
         raise Interrupted(model) from None

@@ -12,11 +12,12 @@ from octis_atm.counts import Counts, column_totals, without_empty_rows
 from octis_atm.errors import InputError, TrainingWarning
 from octis_atm.fitted.census import Census
 from octis_atm.fitted.documents import DocumentTopics
-from octis_atm.fitted.inference import STEPS, infer
+from octis_atm.fitted.inference import STEPS, infer, vectors_of
 from octis_atm.fitted.mixture import Mixture, distributions
 from octis_atm.fitted.model import Fitted
 from octis_atm.fitted.ranking import largest
 from octis_atm.models.fitting import Fit, fit
+from octis_atm.models.meaning.following import after_updating
 from octis_atm.models.settling.em import Settler
 from octis_atm.models.settling.steps import word_weights_of
 from octis_atm.models.spectral import one_blas_thread, vectors_from_context
@@ -144,11 +145,12 @@ def update(fitted: Fitted, documents: Documents, settings: ModelSettings) -> Fit
     counts = documents.count(model.text)
     if not counts.nnz:
         raise InputError("the new documents have no word to learn from")
-    distinct = without_empty_rows(counts)
+    distinct, vectors = without_empty_rows(counts), vectors_of(fitted, documents)
     with one_blas_thread():
         model = _learn(model, distinct[originals(distinct)])
+        model = after_updating(model, counts, vectors)
     model = model.named(dict(enumerate(fitted.names)))
-    found = infer(model, counts, documents.unknown(model.text))
+    found = infer(model, counts, documents.unknown(model.text), vectors)
     new_names = "; ".join(model.names[fitted.num_topics :])
     notify(
         f"Added {len(found.lengths):,} documents. "

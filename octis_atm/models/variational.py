@@ -213,4 +213,4 @@ class VariationalTrainer(Trainer):
         arrays.setdefault("topic_embeddings", np.eye(self.settings.num_topics, dtype=np.float32))
         encoder = Encoder(**layers, activation=self.settings.activation, bow_norm=self.settings.bow_norm)
         mixture = Mixture.of(arrays["topics"], self.word_counts, np.ones(self.settings.num_topics))
-        return Learned(**arrays, mixture=mixture, inference=encoder, history=to_numpy(history))
+        return Learned(**arrays, mixture=mixture, inference=encoder, meaning=None, history=to_numpy(history))

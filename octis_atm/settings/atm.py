@@ -4,17 +4,18 @@ from typing import Literal
 
 from octis_atm.settings.base import setting
 from octis_atm.settings.common import LARGEST_BATCH, MOST_STEPS, WIDEST_LAYER
+from octis_atm.settings.meaning import MeaningSettings
 from octis_atm.settings.settling import EVERY, SettlingSettings
 
 
 # fmt: off
-class ATMSettings(SettlingSettings):
+class ATMSettings(SettlingSettings, MeaningSettings):
     KIND = "atm"
 
     preset: Literal["default", "paper"] = setting(
         "default", "Which values auto stands for: the measured recipe, or the published algorithm.")
     runs: int = setting(
-        4, "Adversarial runs whose topics are pooled. More gives steadier topics. Auto: 4, or 1 above 500 topics.",
+        4, "Adversarial runs whose topics are pooled. More gives steadier topics. Auto: from 1 to 4.",
         adaptive=True, paper=1, ge=1, le=64)
     oversampling: float = setting(
         2.0, "Topics that a run trains for each one wanted. Merging them gives topics their unequal sizes.",

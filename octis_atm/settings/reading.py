@@ -12,4 +12,5 @@ class ReadingSettings(Settings):
     title_column: str | None = setting(None, "The column to show as a document's title.")
     sheet: str | None = setting(None, "The sheet of a workbook that has several.")
     encoding: str = setting("utf-8", "The text's encoding, such as cp1252 or utf-16.")
+    embeddings: str | None = setting(None, "An .npy file with a vector for each document's meaning, for ATM.")
     format: str | None = setting(None, f"One of {', '.join(FORMATS)}. By default, from the name and content.")

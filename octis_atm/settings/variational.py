@@ -2,8 +2,11 @@
 
 from typing import Literal
 
+from pydantic import model_validator
+
 from octis_atm.settings.base import setting
 from octis_atm.settings.common import LARGEST_BATCH, WIDEST_LAYER, ModelSettings
+from octis_atm.settings.meaning import MeaningSettings
 from octis_atm.settings.settling import SettlingSettings
 
 Activation = Literal["relu", "tanh", "sigmoid", "softplus", "rrelu", "leakyrelu", "elu", "selu", "glu"]
@@ -33,7 +36,7 @@ class NVDMSettings(VariationalSettings):
     KIND = "nvdm"
 
 
-class ETMSettings(VariationalSettings, SettlingSettings):
+class ETMSettings(VariationalSettings, SettlingSettings, MeaningSettings):
     KIND = "etm"
 
     rho_size: int = setting(
@@ -43,6 +46,9 @@ class ETMSettings(VariationalSettings, SettlingSettings):
     train_embeddings: bool = setting(
         True, "Let training change the word embeddings. Auto: unless they are given.", adaptive=True)
     embeddings_path: str | None = setting(None, "A file of word vectors, or a saved model, to take embeddings from.")
+    supplement_embeddings: bool = setting(
+        False, "Add the corpus's own embeddings to the given ones. Auto: if those cannot tell its themes apart.",
+        adaptive=True)
     embeddings_type: EmbeddingsType = setting(
         "auto", "That file's format. keyedvectors and pickle can run code, so auto never reads them.")
     binary_embeddings: bool = setting(True, "Whether a word2vec file is binary. Auto: from the file.", adaptive=True)
@@ -60,4 +66,10 @@ class ETMSettings(VariationalSettings, SettlingSettings):
         "optimizer", "batch_size", "clip", "wdecay", "bow_norm", "device", "train_embeddings", "embeddings_path",
         "embeddings_type", "binary_embeddings", "headerless_embeddings", "use_partitions",
     )
+
+    @model_validator(mode="after")
+    def _has_one_source_of_embeddings(self) -> "ETMSettings":
+        if self.encoder is not None and self.embeddings_path is not None:
+            raise ValueError("give either encoder or embeddings_path, not both")
+        return self
 # fmt: on

@@ -75,7 +75,7 @@ def test_fine_tuning_starts_from_the_file(documents):
 def test_real_fasttext_files(name, coverage):
     model = fit(Path(datapath("lee_background.cor")), embeddings_path=datapath(name))
     assert model.coverage_["words"] > coverage
-    assert model.word_embeddings_.shape[1] == 10
+    assert model.settings_["embedding_size"] == 10
 
 
 def test_an_atm_models_embeddings(documents):
@@ -93,9 +93,29 @@ def test_missing_words_get_vectors_from_their_use(documents):
     assert all(word.startswith("cat") for word, _ in model.nearest_words("cat0", 5))
 
 
-def test_ranks_words_that_the_corpus_never_uses(documents):
+RUINOUS = {
+    "one vector for most words": (WORDS, np.where(np.arange(100)[:, None] % 25 < 2, MATRIX, 1)),
+    "two words": (WORDS[:2], MATRIX[:2]),
+    "noise": (WORDS, np.random.default_rng(1).normal(size=(100, 6))),
+}
+
+
+@pytest.mark.parametrize("fault", RUINOUS)
+def test_vectors_that_cannot_tell_the_themes_apart_are_supplemented(documents, fault, capsys):
+    keyed(*RUINOUS[fault]).save_word2vec_format("poor.vec")
+    options = {"embeddings_path": "poor.vec", "settle": False}
+    model = fit(documents, **options)
+    assert len(themes_found(model.top_words(8))) == 4
+    assert model.settings_["supplement_embeddings"]
+    assert "its own were added" in capsys.readouterr().err
+    assert len(model.unseen_words()) == 4
+    assert len(themes_found(fit(documents, supplement_embeddings=False, **options).top_words(8))) < 4
+
+
+@pytest.mark.parametrize("supplement", [False, True])
+def test_ranks_words_that_the_corpus_never_uses(documents, supplement):
     WRITERS["text.vec"]("text.vec")
-    fit(documents, embeddings_path="text.vec").save("etm.model")
+    fit(documents, embeddings_path="text.vec", supplement_embeddings=supplement).save("etm.model")
     model = load("etm.model")
     for seen, unseen in zip(model.top_words(1), model.unseen_words(5), strict=True):
         assert set(unseen) == {f"{seen[0][:3]}{rank}" for rank in range(20, 25)}

@@ -116,6 +116,8 @@ def _preprocessed(choice: ComparedDataset) -> Documents:
     """Raw text is preprocessed and split as a search does it. Tokens and counts are used as they are."""
     is_path = isinstance(choice.path, str)
     source = read(choice.path, **choice.options_of(ReadingSettings)) if is_path else as_documents(choice.path)
+    if source.vectors is not None:
+        raise InputError("a comparison gives every model the same counts, so it cannot use embeddings")
     return source if source.texts is None else prepare(source, choice, _SPLITTING_SEED)[0]
 
 

@@ -1,17 +1,19 @@
 """A config, checked in full and turned into what the search needs."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from octis_atm.corpus.documents import Documents
+from octis_atm.corpus.encoded import Corpus
 from octis_atm.corpus.values import from_dataset
 from octis_atm.counts import fingerprint
 from octis_atm.errors import InputError
 from octis_atm.estimators.octis import TopicModel
 from octis_atm.experiments.config import MetricChoice, blaming
-from octis_atm.experiments.data import Data, layout_fingerprint, prepare, words_fingerprint
+from octis_atm.experiments.data import Data, in_prepared_order, layout_fingerprint, prepare, words_fingerprint
 from octis_atm.experiments.hyperparameters import SEED_NAMES, checked, make_model, typed, uses_gpu
 from octis_atm.experiments.search.config import Config, Range
 from octis_atm.experiments.search.job import Job
@@ -30,6 +32,7 @@ from octis_atm.text.tokens import fold
 
 # What a resumed search may change.
 _ADJUSTABLE = {"trials", "finalists", "final_runs", "output", "parallel_trials", "save_outputs"}
+_NAMES_OF_FILES = ("embeddings_path", "encoder")
 
 
 class Plan:
@@ -57,10 +60,13 @@ class Plan:
         self.source: str | None = None
         self.prepared_files: dict[str, bytes] = {}
         with blaming("dataset"):
-            documents, path, encoding = self._load_documents()
+            source = read(config.dataset.path, **config.dataset.options_of(ReadingSettings))
+            documents, path, encoding = self._load_documents(source)
         self.identity = config.model_dump(mode="json", exclude=_ADJUSTABLE)
         self.identity["dataset"] = words_fingerprint(documents)
         self.identity["dataset's partitions, labels or vocabulary"] = layout_fingerprint(documents)
+        if source.vectors is not None:
+            self.identity["dataset's embeddings"] = fingerprint(source.vectors)
         self.data = Data(_in_octis_order(documents), Path(config.dataset.path).stem, str(path))
         self.data.octis_dataset.get_metadata()[READ_BY_US] = encoding
 
@@ -70,7 +76,7 @@ class Plan:
         self.metric_names += [f"{n}_{type(metric).__name__}" for n, metric in enumerate(self.metrics)]
         lower_is_better = getattr(self.objective, "lower_is_better", False)
         self.maximize = config.direction == "maximize" if config.direction else not lower_is_better
-        self.job = self._job()
+        self.job = self._job(source)
 
     def _written_space(self) -> dict[str, Any]:
         space = self.config.search_space
@@ -109,10 +115,9 @@ class Plan:
         described = model_hyperparameters.get(self.model_class.__name__, {}).get(name, {})
         return described.get("type") == "Real" or isinstance(self.model_class().hyperparameters.get(name), float)
 
-    def _load_documents(self) -> tuple[Documents, Path, str]:
+    def _load_documents(self, source: Documents) -> tuple[Documents, Path, str]:
         """With their OCTIS folder and its encoding. OCTIS resumes only from such a folder, so raw text gets one."""
         choice, saved = self.config.dataset, self.folder / "dataset"
-        source = read(choice.path, **choice.options_of(ReadingSettings))
         if Path(choice.path, "corpus.tsv").exists():
             return source, Path(choice.path), choice.options.get("encoding", "utf-8")
         self.source = fingerprint(*source, repr(source.labels), repr(sorted(choice.options.items())))
@@ -136,20 +141,29 @@ class Plan:
                 raise InputError("it needs the test partition, so use_partitions must be true")
             return metric
 
-    def _job(self) -> Job:
+    def _corpus(self, source: Documents) -> Corpus:
+        """An encoder reads the source's own text, and not its preprocessed words."""
         config = self.config
-        data = (
-            self.data.documents.encode(TextSettings(), config.use_partitions)
-            if self.is_ours
-            else self.data.octis_dataset
-        )
+        corpus = self.data.documents.encode(TextSettings(), config.use_partitions)
+        if source.vectors is None and "encoder" not in self.fixed | self.space:
+            return corpus
+        if self.source is not None:
+            source = in_prepared_order(source, config.dataset, config.seed)
+        elif source.partitions is not None:
+            source = source[np.argsort(source.partitions, kind="stable")]
+        return replace(corpus, vectors=source.vectors, texts=source.prose)
+
+    def _job(self, source: Documents) -> Job:
+        config = self.config
+        data = self._corpus(source) if self.is_ours else self.data.octis_dataset
         job = Job(
             self.model_class, self.fixed, config.use_partitions, data, [self.objective, *self.metrics], config.top_words
         )
         if self.is_ours:
             with blaming("hyperparameters"):
-                for choice in [{}, *({"embeddings_path": file} for file in self.space.get("embeddings_path", ()))]:
+                for choice in [{}, *({name: value} for name in _NAMES_OF_FILES for value in self.space.get(name, ()))]:
                     job.prepare(choice)
+            data.texts = None  # they are encoded, so the workers need none
         return job
 
     @property

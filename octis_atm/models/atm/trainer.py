@@ -7,13 +7,14 @@ import torch
 from torch import Tensor
 
 from octis_atm.corpus.encoded import Corpus
+from octis_atm.counts import Counts
 from octis_atm.fitted.model import Learned
 from octis_atm.models.atm.embeddings import word_embeddings
 from octis_atm.models.atm.reals import RealDocuments
 from octis_atm.models.atm.recipe import adapt, adapt_networks
 from octis_atm.models.atm.run import LOSSES, Run
 from octis_atm.models.settling.selection import core_words, documents_to_learn_from
-from octis_atm.models.settling.steps import Found, explain, settle
+from octis_atm.models.settling.steps import Found, Settled, explain, settle
 from octis_atm.models.spectral import one_blas_thread
 from octis_atm.settings import ATMSettings
 from octis_atm.settings.settling import EVERY
@@ -27,7 +28,7 @@ class ATMTrainer(Trainer):
 
     def __init__(self, corpus: Corpus, settings: ATMSettings, device: torch.device) -> None:
         settings = adapt_networks(settings)
-        self.counts = documents_to_learn_from(corpus.train, settings)
+        self.counts = self.counts_to_learn_from(corpus, settings)
         self.columns, core = core_words(self.counts, settings.core_words)
         super().__init__(corpus, settings := adapt(settings, core), device)
         rng, each = (
@@ -41,6 +42,9 @@ class ATMTrainer(Trainer):
         ]
         self.runs = [Run(self.reals, each.model_copy(update={"seed": seed}), rng) for seed in seeds]
         self.total_steps = settings.num_iterations
+
+    def counts_to_learn_from(self, corpus: Corpus, settings: ATMSettings) -> Counts:
+        return documents_to_learn_from(corpus.train, settings)
 
     @classmethod
     def memory_needed(cls, num_words: int, settings: ATMSettings) -> int:
@@ -72,19 +76,19 @@ class ATMTrainer(Trainer):
         return Found(topics, self.columns, self.reals.word_weights.cpu().numpy())
 
     def result(self) -> Learned:
-        settings, readings = self.settings, [to_numpy(run.reading) for run in self.runs]
-        losses = torch.stack([run.losses[: self.steps_taken] for run in self.runs]).mean(0)
-        found = self.found()
+        settings = self.settings
         with one_blas_thread():
             if settings.settle:
-                settled = settle(found, self.counts, settings.num_topics, settings.sharpness)
-            else:
-                settled = explain(found, self.counts, settings.num_topics)
-            embeddings = word_embeddings(
-                [reading["word_embeddings"] for reading in readings], self.columns, self.counts
-            )
-            as_trained = not settings.settle and len(readings) * settings.trained_topics == settings.num_topics
-            topic_embeddings = readings[0]["topic_embeddings"] if as_trained else settled.word_weights @ embeddings
+                return self.learned(settle(self.found(), self.counts, settings.num_topics, settings.sharpness))
+            return self.learned(explain(self.found(), self.counts, settings.num_topics))
+
+    def learned(self, settled: Settled) -> Learned:
+        """The final topics, with the runs' embeddings and losses."""
+        settings, readings = self.settings, [to_numpy(run.reading) for run in self.runs]
+        losses = torch.stack([run.losses[: self.steps_taken] for run in self.runs]).mean(0)
+        embeddings = word_embeddings([reading["word_embeddings"] for reading in readings], self.columns, self.counts)
+        as_trained = not settings.settle and len(readings) * settings.trained_topics == settings.num_topics
+        topic_embeddings = readings[0]["topic_embeddings"] if as_trained else settled.word_weights @ embeddings
         return Learned(
             topics=settled.word_weights,
             word_embeddings=embeddings,

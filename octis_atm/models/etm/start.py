@@ -14,7 +14,7 @@ from octis_atm.ops.sparse import word_totals
 from octis_atm.training.adam import Adam
 
 _MOST_DIRECTIONS = 512
-_EMBEDDING_LENGTH = 4.0
+EMBEDDING_LENGTH = 4.0
 _ENCODER_INPUT_SPREAD = 3.0
 _DOCUMENTS_TO_CLUSTER = 20_000
 _CLUSTERING_STEPS = 10
@@ -45,7 +45,7 @@ class CorpusStart:
 
     def embeddings(self, width: int, rng: np.random.Generator) -> Tensor:
         """A word's direction, and its log frequency, which every topic needs and ETM has no bias for."""
-        meanings, frequency = _EMBEDDING_LENGTH * self._meanings(width - 1), self.frequencies.log()
+        meanings, frequency = EMBEDDING_LENGTH * self._meanings(width - 1), self.frequencies.log()
         spare = uniform(rng, width, len(meanings), width - 1 - meanings.shape[1]).to(meanings.device)
         return torch.cat([meanings, spare, frequency - frequency.median()], dim=1)
 

@@ -1,6 +1,7 @@
 """ETM's decoder: topic k is softmax(ρ α_k) over the words, and a document mixes the topics."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -9,7 +10,7 @@ from torch import Tensor
 from octis_atm.corpus.encoded import Corpus
 from octis_atm.fitted.model import Learned
 from octis_atm.models.encoder import encoder_parameters
-from octis_atm.models.etm.given import given_embeddings
+from octis_atm.models.etm.given import expressiveness, given_embeddings
 from octis_atm.models.etm.start import CorpusStart, fit_topic_embeddings
 from octis_atm.models.layers import uniform, whole_vectors
 from octis_atm.models.settling.selection import documents_to_learn_from
@@ -23,6 +24,7 @@ from octis_atm.settings import ETMSettings
 
 # An automatic fit takes about this many steps for each topic, within these limits.
 _STEPS_PER_TOPIC, _FEWEST_STEPS, _MOST_STEPS = 15, 250, 2000
+_LEAST_EXPRESSIVENESS = 0.75  # of given embeddings, beside the corpus's own
 
 
 def overlap(topics: Tensor) -> Tensor:
@@ -56,9 +58,12 @@ class ETMTrainer(VariationalTrainer):
         return 4 * (num_words * columns + 5 * settings.t_hidden_size**2)
 
     @classmethod
+    def as_in_format_1(cls) -> dict[str, Any]:
+        return {"supplement_embeddings": False}
+
+    @classmethod
     def read_files(cls, corpus: Corpus, settings: ETMSettings) -> None:
-        if settings.embeddings_path is not None:
-            given_embeddings(corpus, settings)
+        given_embeddings(corpus, settings)
 
     def default_steps(self, settings: ETMSettings) -> int:
         steps = min(max(_STEPS_PER_TOPIC * settings.num_topics, _FEWEST_STEPS), _MOST_STEPS)
@@ -69,13 +74,13 @@ class ETMTrainer(VariationalTrainer):
         parameters = encoder_parameters(
             num_words, settings.t_hidden_size, settings.num_topics, settings.activation, rng
         )
-        given = self._given_embeddings(corpus) if settings.embeddings_path is not None else None
+        given = self._given_embeddings(corpus)
         if settings.start == "corpus":
             start = CorpusStart.of(corpus, self.counts, max(settings.rho_size, 2 * settings.num_topics))
-            embeddings = start.embeddings(settings.rho_size, rng)
+            embeddings, clusters = start.embeddings(settings.rho_size, rng), start.clusters(settings.num_topics, rng)
             if given:
-                embeddings = self.tensor(fill_missing(*given, embeddings.cpu().numpy()))
-            topic_embeddings = fit_topic_embeddings(embeddings, start.clusters(settings.num_topics, rng))
+                embeddings = self._supplemented(given, embeddings, clusters)
+            topic_embeddings = fit_topic_embeddings(embeddings, clusters)
             parameters["input.weight"] = start.encoder_input(
                 parameters["input.weight"].shape[1], settings.bow_norm, rng
             )
@@ -85,19 +90,35 @@ class ETMTrainer(VariationalTrainer):
                 embeddings = self.tensor(fill_missing(*given, np.empty((num_words, 0))))
             topic_embeddings = uniform(rng, embeddings.shape[1], settings.num_topics, embeddings.shape[1])
 
-        self.settings = settings.adapted(train_embeddings=given is None)
-        self.settings = self.settings.model_copy(update={"embedding_size": embeddings.shape[1]})
+        width = (given[0] if given else embeddings).shape[1]
+        self.settings = settings.adapted(train_embeddings=given is None).model_copy(
+            update={"embedding_size": width, "supplement_embeddings": embeddings.shape[1] > width}
+        )
         self.no_bias = torch.zeros(num_words, device=self.device)
         self.penalty_weight = settings.overlap_penalty * corpus.train.data.sum(dtype=np.float64) / self.num_documents
         parameters |= {"word_embeddings": embeddings, "topic_embeddings": topic_embeddings}
         return parameters, set() if self.settings.train_embeddings else {"word_embeddings"}
 
-    def _given_embeddings(self, corpus: Corpus) -> tuple[np.ndarray, np.ndarray]:
-        path = self.settings.embeddings_path
-        vectors, found = given_embeddings(corpus, self.settings)
+    def _given_embeddings(self, corpus: Corpus) -> tuple[np.ndarray, np.ndarray] | None:
+        if (given := given_embeddings(corpus, self.settings)) is None:
+            return None
+        path, found = self.settings.embeddings_path, given[1]
         self.coverage = np.array([found.mean(), np.average(found[corpus.train.indices], weights=corpus.train.data)])
-        notify(f"{path} covers {self.coverage[0]:.1%} of the words and {self.coverage[1]:.1%} of the tokens")
-        return vectors, found
+        if path is not None:
+            notify(f"{path} covers {self.coverage[0]:.1%} of the words and {self.coverage[1]:.1%} of the tokens")
+        return given
+
+    def _supplemented(self, given: tuple[np.ndarray, np.ndarray], own: Tensor, clusters: Tensor) -> Tensor:
+        """The given embeddings, followed by the corpus's own if they cannot tell its themes apart alone."""
+        embeddings, supplement = (
+            self.tensor(fill_missing(*given, own.cpu().numpy())),
+            self.settings.supplement_embeddings,
+        )
+        if "supplement_embeddings" not in self.settings.model_fields_set:
+            supplement = expressiveness(embeddings, clusters) < _LEAST_EXPRESSIVENESS * expressiveness(own, clusters)
+            if supplement:
+                notify("The given embeddings cannot tell this corpus's themes apart, so its own were added to them.")
+        return torch.cat([embeddings, own], dim=1) if supplement else embeddings
 
     def topics(self, parameters: dict[str, Tensor]) -> Tensor:
         return WordSoftmax.apply(parameters["topic_embeddings"], parameters["word_embeddings"], self.no_bias)

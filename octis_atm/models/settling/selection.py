@@ -10,18 +10,22 @@ from octis_atm.settings.settling import SettlingSettings
 _FEWEST_ORIGINALS_FOR_A_TOPIC = 2
 
 
-def documents_to_learn_from(counts: Counts, settings: SettlingSettings) -> Counts:
+def rows_to_learn_from(counts: Counts, settings: SettlingSettings) -> np.ndarray:
     """A sample of a huge corpus, without near-copies."""
-    if counts.shape[0] > settings.max_documents:
-        chosen = np.random.default_rng([settings.seed, 2]).choice(
-            counts.shape[0], settings.max_documents, replace=False
-        )
-        counts = counts[np.sort(chosen)]
+    rows = np.arange(counts.shape[0])
+    if len(rows) > settings.max_documents:
+        rows = np.sort(np.random.default_rng([settings.seed, 2]).choice(rows, settings.max_documents, replace=False))
+        counts = counts[rows]
     if settings.skip_copies:
-        rows = originals(counts)
-        if _FEWEST_ORIGINALS_FOR_A_TOPIC * settings.num_topics <= len(rows) < counts.shape[0]:
-            counts = counts[rows]
-    return counts
+        distinct = originals(counts)
+        if len(distinct) >= _FEWEST_ORIGINALS_FOR_A_TOPIC * settings.num_topics:
+            return rows[distinct]
+    return rows
+
+
+def documents_to_learn_from(counts: Counts, settings: SettlingSettings) -> Counts:
+    rows = rows_to_learn_from(counts, settings)
+    return counts if len(rows) == counts.shape[0] else counts[rows]
 
 
 def core_words(counts: Counts, most: int) -> tuple[np.ndarray, Counts]:

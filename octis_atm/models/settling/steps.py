@@ -34,6 +34,11 @@ class Found(NamedTuple):
         )
         return anchors, support
 
+    def halves(self) -> list["Found"]:
+        """None, if there was one run."""
+        half = len(self.runs) // 2
+        return [self._replace(runs=runs) for runs in (self.runs[:half], self.runs[half:]) if half]
+
 
 class Settled(NamedTuple):
     word_weights: np.ndarray  # (K, V): the topic-word matrix
@@ -70,19 +75,22 @@ def word_weights_of(topics: Topics, settler: Settler, sharpness: float) -> np.nd
     return np.ascontiguousarray(distributions(weights).T, np.float32)
 
 
-def _steadiness(found: Found, settler: Settler, topics: Topics, sharpness: float) -> np.ndarray:
-    """How much of each topic's text a model from half of the runs also gives to one topic, and to little else."""
-    rows = slice(None, None, 1 + settler.counts.nnz // _ENTRIES_TO_JUDGE_STEADINESS)
-    ours, half = topics.tokens[rows], len(found.runs) // 2
-    overlaps = []
-    for runs in (found.runs[:half], found.runs[half:]):
-        theirs = _settled(found._replace(runs=runs), settler.on_rows(rows), ours.shape[1], sharpness).tokens
-        lengths = ours.sum(axis=1, keepdims=True) + 1e-9
+def steadiness_against(ours: np.ndarray, others: list[np.ndarray]) -> np.ndarray | None:
+    """How much of each topic's text other models also give to one topic, and to little else. All are tokens."""
+    lengths, overlaps = ours.sum(axis=1, keepdims=True) + 1e-9, []
+    for theirs in others:
         candidates = theirs[
             :, ((ours / lengths).T @ theirs / np.sqrt((theirs**2 / lengths).sum(axis=0) + 1e-9)).argmax(axis=1)
         ]
         overlaps.append(2 * np.minimum(ours, candidates).sum(axis=0) / ((ours + candidates).sum(axis=0) + 1e-9))
-    return np.array(overlaps, np.float64).mean(axis=0)
+    return np.array(overlaps, np.float64).mean(axis=0) if others else None
+
+
+def _steadiness(found: Found, settler: Settler, topics: Topics, sharpness: float) -> np.ndarray | None:
+    """Against a model from each half of the runs."""
+    rows, count = slice(None, None, 1 + settler.counts.nnz // _ENTRIES_TO_JUDGE_STEADINESS), len(topics.support)
+    halves = [_settled(half, settler.on_rows(rows), count, sharpness).tokens for half in found.halves()]
+    return steadiness_against(topics.tokens[rows], halves)
 
 
 def settle(found: Found, counts: Counts, count: int, sharpness: float) -> Settled:
@@ -90,7 +98,7 @@ def settle(found: Found, counts: Counts, count: int, sharpness: float) -> Settle
     settler = _settler(counts, sharpness)
     topics = _settled(found, settler, count, sharpness)
     topics = topics.reordered(np.argsort(-topics.sizes, kind="stable"))
-    steadiness = _steadiness(found, settler, topics, sharpness) if len(found.runs) > 1 else None
+    steadiness = _steadiness(found, settler, topics, sharpness)
     return Settled(word_weights_of(topics, settler, sharpness), settler.final_mixture(topics), steadiness)
 
 

@@ -1,0 +1,79 @@
+"""ATM's runs propose narrow topics, and the documents' vectors decide how they join."""
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+
+from octis_atm.corpus.encoded import TRAIN, Corpus
+from octis_atm.counts import Counts, row_totals
+from octis_atm.errors import InputError
+from octis_atm.fitted.meaning import Meaning, memberships
+from octis_atm.fitted.mixture import BACKGROUND, Mixture, distributions
+from octis_atm.fitted.model import Learned
+from octis_atm.models.atm.trainer import ATMTrainer
+from octis_atm.models.meaning.grouping import grouped
+from octis_atm.models.meaning.neighbours import Neighbourhood
+from octis_atm.models.settling.em import Settler, Topics
+from octis_atm.models.settling.selection import rows_to_learn_from
+from octis_atm.models.settling.steps import Found, Settled, steadiness_against, word_weights_of
+from octis_atm.models.spectral import one_blas_thread
+from octis_atm.settings import ATMSettings
+
+_RUNS = 2  # the vectors steady the topics, so more runs add little
+_MOST_DOCUMENTS = 20_000  # finding neighbours is quadratic in them
+_SETTLING_ROUNDS, _PULL = 4, 0.1
+
+
+def _distinct(vectors: np.ndarray) -> np.ndarray:
+    """The rows that have a vector, and are the first with it. Copies would be each other's only neighbours."""
+    first = {vector.tobytes(): row for row, vector in reversed(list(enumerate(vectors))) if vector.any()}
+    return np.array(sorted(first.values()), dtype=np.int64)
+
+
+class MeaningTrainer(ATMTrainer):
+    def __init__(self, corpus: Corpus, settings: ATMSettings, device: torch.device) -> None:
+        if not settings.settle:
+            raise InputError("an encoder or embeddings need settle=True, which preset='paper' turns off")
+        super().__init__(corpus, settings.adapted(runs=_RUNS, max_documents=_MOST_DOCUMENTS), device)
+        self.encoder = corpus.encoder
+
+    def counts_to_learn_from(self, corpus: Corpus, settings: ATMSettings) -> Counts:
+        assert corpus.vectors is not None
+        rows = rows_to_learn_from(corpus.train, settings)
+        vectors = corpus.vectors[np.flatnonzero(corpus.in_partition(TRAIN))[rows]]
+        distinct = _distinct(vectors)
+        if len(distinct) <= settings.num_topics:
+            raise InputError(
+                f"num_topics is {settings.num_topics:,}, and only {len(distinct):,} documents have both "
+                "a known word and a vector of their own"
+            )
+        self.own_counts = corpus.train[rows[distinct]]
+        with one_blas_thread():
+            self.near = Neighbourhood.of(vectors[distinct], self.own_counts, settings.num_topics)
+        return self.near.enriched(self.own_counts)
+
+    def _group(self, found: Found) -> tuple[Topics, np.ndarray]:
+        """The runs' narrow topics, and the documents' memberships of the final ones."""
+        settler = Settler.of(self.counts, _PULL)
+        start = settler.start(*found.anchors(self.counts.shape[1], self.settings.trained_topics))
+        narrow = settler.settle(start, _SETTLING_ROUNDS)
+        return narrow, memberships(grouped(self.near, distributions(narrow.tokens.T).T, self.settings.num_topics))
+
+    def result(self) -> Learned:
+        found, settler = self.found(), Settler.of(self.own_counts, _PULL)
+        lengths = row_totals(settler.counts).astype(np.float32)[:, None]
+        with one_blas_thread():
+            narrow, members = self._group(found)
+            members = members[:, np.argsort(-(members * lengths).sum(axis=0), kind="stable")]
+            usage, tokens = settler.counts.T @ members, members * lengths
+
+            # A topic's words are its own documents'. Those that its main narrow topics chose rank higher.
+            own = (distributions(usage) - BACKGROUND * settler.frequencies[:, None]).clip(0)
+            anchors = narrow.anchors @ distributions((narrow.tokens.T @ members) ** 2)
+            topics = settler.start(distributions(own), np.ones(own.shape[1]))._replace(anchors=anchors, tokens=tokens)
+            word_weights = word_weights_of(topics, settler, self.settings.sharpness)
+
+            steadiness = steadiness_against(tokens, [self._group(half)[1] * lengths for half in found.halves()])
+            learned = self.learned(Settled(word_weights, Mixture.of_usage(usage), steadiness))
+            return replace(learned, meaning=Meaning.of(self.near.vectors, members.argmax(axis=1), self.encoder))
