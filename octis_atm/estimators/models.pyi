@@ -17,7 +17,7 @@ class ATM(TopicModel):
     preset : default='default'
         Which values auto stands for: the measured recipe, or the published algorithm.
     runs : default='auto'
-        Adversarial runs whose topics are pooled. More gives steadier topics. Auto: 4, or 1 above 500 topics.
+        Adversarial runs whose topics are pooled. More gives steadier topics. Auto: from 1 to 4.
     oversampling : default='auto'
         Topics that a run trains for each one wanted. Merging them gives topics their unequal sizes.
     core_words : default='auto'
@@ -78,6 +78,11 @@ class ATM(TopicModel):
         Learn from one of each group of near-copies. They all count in the shares.
     max_documents : default='auto'
         Learn from a sample of this many, if there are more. They all count in the shares.
+    encoder : default=None
+        A sentence-transformers model, by name or folder, such as sentence-transformers/all-MiniLM-L6-v2. ATM then
+        groups documents by their meaning too, and ETM takes its word embeddings from it.
+    encoder_cache : default=None
+        A file that keeps the encoder's vectors between fits. By default nothing is kept.
     seed : default='auto'
         The same seed gives the same model. Auto: a new one.
     device : default='auto'
@@ -148,6 +153,8 @@ class ATM(TopicModel):
         settle: bool | Literal["auto"] = "auto",
         skip_copies: bool | Literal["auto"] = "auto",
         max_documents: int | Literal["auto"] = "auto",
+        encoder: str | None = None,
+        encoder_cache: str | None = None,
         seed: int | Literal["auto"] = "auto",
         device: str = "auto",
         progress: bool = True,
@@ -212,6 +219,8 @@ class EmbeddedTopicModel(WithGivenEmbeddings):
         Whether a text file lacks the line of sizes, as GloVe's do. Auto: from the file.
     use_partitions : default=True
         Train only on a dataset's training partition, if it has partitions.
+    supplement_embeddings : default='auto'
+        Add the corpus's own embeddings to the given ones. Auto: if those cannot tell its themes apart.
     overlap_penalty : default='auto'
         Cost, for each token, of the mean cosine between topics. 0 is the paper's loss.
     start : default='corpus'
@@ -228,6 +237,11 @@ class EmbeddedTopicModel(WithGivenEmbeddings):
         Learn from one of each group of near-copies. They all count in the shares.
     max_documents : default='auto'
         Learn from a sample of this many, if there are more. They all count in the shares.
+    encoder : default=None
+        A sentence-transformers model, by name or folder, such as sentence-transformers/all-MiniLM-L6-v2. ATM then
+        groups documents by their meaning too, and ETM takes its word embeddings from it.
+    encoder_cache : default=None
+        A file that keeps the encoder's vectors between fits. By default nothing is kept.
     seed : default='auto'
         The same seed gives the same model. Auto: a new one.
     progress : default=True
@@ -281,6 +295,7 @@ class EmbeddedTopicModel(WithGivenEmbeddings):
         headerless_embeddings: bool | Literal["auto"] = "auto",
         use_partitions: bool = True,
         *,
+        supplement_embeddings: bool | Literal["auto"] = "auto",
         overlap_penalty: float | Literal["auto"] = "auto",
         start: Literal["corpus", "random"] = "corpus",
         kl_warmup: float = 0.6,
@@ -289,6 +304,8 @@ class EmbeddedTopicModel(WithGivenEmbeddings):
         settle: bool | Literal["auto"] = "auto",
         skip_copies: bool | Literal["auto"] = "auto",
         max_documents: int | Literal["auto"] = "auto",
+        encoder: str | None = None,
+        encoder_cache: str | None = None,
         seed: int | Literal["auto"] = "auto",
         progress: bool = True,
         language: str = "auto",
