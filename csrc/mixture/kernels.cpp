@@ -15,6 +15,7 @@ namespace {
 #include "../cpu/simd.h"
 
 constexpr float kTiny = 1e-20f;
+constexpr int kRowsAhead = 8;
 
 // exp(digamma(x)), by its asymptotic series at x + 3 and the recurrence back to x.
 ALWAYS_INLINE Vec exp_digamma(Vec x) {
@@ -39,13 +40,21 @@ struct Document {
     return sum_lanes(total) + kTiny;
   }
 
+  ALWAYS_INLINE void prefetch(const float* table, int64_t entry) const {
+    if (entry + kRowsAhead >= job.indptr[job.documents]) return;
+    const float* row = table + job.words[entry + kRowsAhead] * job.width;
+    for (int64_t at = 0; at < vectors() * kLanes; at += kPadding) __builtin_prefetch(row + at);
+  }
+
   // Shares each word among the topics, by their weights times their lifts.
+  template <bool kIsFirst>
   ALWAYS_INLINE void step(float* tokens, Vec* weights, Vec* sums) const {
     for (int64_t v = 0; v < vectors(); ++v) {
       weights[v] = exp_digamma(load(tokens + v * kLanes) + load(job.prior + v * kLanes) + 1e-6f);
       sums[v] = Vec{};
     }
     for (int64_t entry = first; entry < last; ++entry) {
+      if (kIsFirst) prefetch(job.lifts, entry);
       const float* lift = lifts(entry);
       const Vec scale = splat(job.values[entry] / mixed(weights, lift));
       for (int64_t v = 0; v < vectors(); ++v) sums[v] += scale * load(lift + v * kLanes);
@@ -56,6 +65,7 @@ struct Document {
   ALWAYS_INLINE void add_word_tokens(const Vec* weights) const {
     for (int64_t entry = first; entry < last; ++entry) {
       const Vec scale = splat(job.values[entry] / mixed(weights, lifts(entry)));
+      prefetch(job.word_tokens, entry);
       float* row = job.word_tokens + job.words[entry] * job.width;
       for (int64_t v = 0; v < vectors(); ++v) store(row + v * kLanes, load(row + v * kLanes) + scale * weights[v]);
     }
@@ -96,9 +106,8 @@ void estimate(const Estimate& job) {
   for (int64_t row = 0; row < job.documents; ++row) {
     const Document<Known> document{job, job.indptr[row], job.indptr[row + 1]};
     float* tokens = job.tokens + row * job.width;
-    int step = 0;
-    do document.step(tokens, weights, sums);
-    while (++step < job.steps);
+    document.template step<true>(tokens, weights, sums);
+    for (int step = 1; step < job.steps; ++step) document.template step<false>(tokens, weights, sums);
     if (job.word_tokens) document.add_word_tokens(weights);
     if (job.gains) document.find_gains(tokens, weights, prior_total, job.gains + 2 * row);
   }
@@ -117,6 +126,6 @@ void estimate_by_width(const Estimate& job) {
 
 }  // namespace
 
-void KERNELS(const Estimate& job) { estimate_by_width<8>(job); }
+void KERNELS(const Estimate& job) { estimate_by_width<kLanes == 16 ? 14 : 8>(job); }
 
 }  // namespace octis_atm::mixture

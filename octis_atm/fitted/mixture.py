@@ -5,6 +5,7 @@ is a background, so that common words need no topic of their own.
 """
 
 import itertools
+import math
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -35,10 +36,17 @@ def threads() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def aligned_zeros(shape: tuple[int, ...]) -> np.ndarray:
+    """float32, starting on a cache line: a vector that straddles two takes twice as long to load."""
+    size = math.prod(shape)
+    spare = np.zeros(size + _mixture.PADDING, np.float32)
+    return spare[-spare.ctypes.data % 64 // 4 :][:size].reshape(shape)
+
+
 def padded(table: np.ndarray) -> np.ndarray:
     """As float32, with zeros after the last column up to a whole number of vectors."""
     width = table.shape[-1]
-    result = np.zeros((*table.shape[:-1], width + -width % _mixture.PADDING), np.float32)
+    result = aligned_zeros((*table.shape[:-1], width + -width % _mixture.PADDING))
     result[..., :width] = table
     return result
 
@@ -119,7 +127,7 @@ class Mixture(Record):
         prior = padded(prior_for(self.sizes))
 
         def run(first: int, last: int) -> np.ndarray | None:
-            word_tokens = np.zeros_like(lifts) if by_word else None
+            word_tokens = aligned_zeros(lifts.shape) if by_word else None
             own_gains = None if found_gains is None else found_gains[first:last]
             rows = indptr[first : last + 1]
             kernel(rows, words, counts.data, lifts, prior, steps, tokens[first:last], word_tokens, own_gains)

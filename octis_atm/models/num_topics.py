@@ -8,10 +8,13 @@ import torch
 from scipy.optimize import linear_sum_assignment
 from scipy.special import entr
 
+from octis_atm.corpus.copies import rarities
 from octis_atm.corpus.encoded import Corpus
-from octis_atm.counts import without_empty_rows
+from octis_atm.counts import column_totals, row_totals, without_empty_rows
+from octis_atm.fitted.mixture import distributions
+from octis_atm.fitted.ranking import largest
 from octis_atm.models.atm.trainer import ATMTrainer
-from octis_atm.models.settling.em import Settler
+from octis_atm.models.settling.em import Settler, Topics
 from octis_atm.models.settling.merging import merged
 from octis_atm.models.settling.steps import Found
 from octis_atm.models.spectral import one_blas_thread
@@ -22,11 +25,12 @@ from octis_atm.training.sharing import sharing_cores
 _MOST_TRAINED, _DOCUMENTS_FOR_A_TRAINED_TOPIC = 112, 20
 _SCOUTS = {"runs": 2, "max_documents": 10_000, "core_words": 3500, "generator_size": 64, "critic_size": 96}
 _MOST_ENTRIES = 300_000
+_DOCUMENTS_OF_A_THEME = 6
 _RATIO_OF_LEVELS = 1.18
 _COST_OF_DISAGREEMENT = 6.0
 _SCARCE_DOCUMENTS = 100  # with this many for each topic, disagreement costs one nat more
-_NEGLIGIBLE_MERIT = 0.02
-_LEAST_SHARED_INFORMATION = 0.55
+_NEGLIGIBLE_INFORMATION = 0.03
+_LEAST_SHARED_INFORMATION = 0.58
 _FEWEST_TOPICS, _USUAL_TOPICS = 3, 10
 
 
@@ -57,13 +61,31 @@ class Level(NamedTuple):
         """In nats. The last term grows as the runs near full agreement, which is the mark of a natural division."""
         disagreement = 1 - self.agreement
         cost = _COST_OF_DISAGREEMENT + _SCARCE_DOCUMENTS * self.num_topics / documents
-        return self.information - cost * disagreement - 0.2 * np.log(disagreement + 0.02)
+        return self.information - cost * disagreement - 0.25 * np.log(disagreement + 0.04)
+
+
+def _revived(topics: Topics, settler: Settler) -> Topics:
+    """One run misses some small themes. Its idle topics start again, each from a document that nothing explains."""
+    led = np.bincount(topics.tokens.argmax(axis=1), minlength=len(topics.support))
+    idle = np.flatnonzero(led < _DOCUMENTS_OF_A_THEME / 2)
+    counts, anchors, tokens = settler.counts, topics.anchors.copy(), topics.tokens.copy()
+    gains = settler.mixture(topics).estimate(counts, 1, tokens, gains=True).gains
+    assert gains is not None
+    explained, rarity = gains[:, 0] / row_totals(counts), rarities(counts) ** 2
+    for topic in idle:
+        likeness = counts @ (counts[explained.argmin()].toarray()[0] * rarity)
+        neighbours = largest(likeness, _DOCUMENTS_OF_A_THEME)
+        anchors[:, topic] = distributions(column_totals(counts[neighbours]))
+        explained[likeness >= likeness[neighbours[-1]] / 2] = np.inf
+    words = np.where(np.isin(np.arange(len(led)), idle), settler.start(anchors, topics.support).words, topics.words)
+    tokens[:, idle] = 1
+    return settler.settle(Topics(words, anchors, topics.support, tokens), 3) if len(idle) else topics
 
 
 def _merging_down(found: Found, settler: Settler) -> Iterator[np.ndarray]:
     """The documents' proportions under ever fewer topics."""
     count = found.runs[0].shape[1]
-    topics = settler.settle(settler.start(*found.anchors(len(found.columns), count)), 4)
+    topics = _revived(settler.settle(settler.start(*found.anchors(len(found.columns), count)), 4), settler)
     while count > _FEWEST_TOPICS - 1:
         count = min(count - 1, round(count / _RATIO_OF_LEVELS))
         topics = settler.settle(merged(topics, count), 2)
@@ -104,10 +126,9 @@ def choose_num_topics(corpus: Corpus, seed: int) -> Choice:
         count = min(_USUAL_TOPICS, max(_FEWEST_TOPICS, levels[0].num_topics // 2))
         return Choice(count, f"No number of topics {tried} divided these documents steadily, so {count} were used.")
     place = int(np.where(steady, smoothed, -np.inf).argmax())
-    # Topics that hold next to no documents neither help nor hurt, so take the fewest that do as well.
-    while place + 1 < len(levels) and steady[place + 1] and merits[place + 1] > merits[place] - _NEGLIGIBLE_MERIT:
-        place += 1
-    best = levels[place]
+    # Topics that hold next to no documents neither help nor hurt, so take the fewest that tell as much.
+    least = levels[place].information - _NEGLIGIBLE_INFORMATION
+    best = [level for level in levels[place:-1] if level.information > least][-1]
     return Choice(
         best.num_topics,
         f"Of the numbers of topics {tried}, {best.num_topics} gave the best balance of detail and steadiness: two "
