@@ -81,3 +81,11 @@ def test_a_pipeline_after_a_vectorizer_has_its_real_words(texts):
     assert pipeline[-1].vocabulary_[0] == "word0"
     with pytest.raises(InputError, match="2 words"):
         pipeline[-1].with_vocabulary(["too", "few"])
+
+
+def test_pandas_output_changes_no_event(documents):
+    articles = [{"People": words[:9], "keywords": words[9:]} for words in documents]
+    with sklearn.config_context(transform_output="pandas"):
+        events = octis_atm.EventExtractor(4, seed=0).fit(articles).events()
+    assert events == octis_atm.EventExtractor(4, seed=0).fit(articles).events()
+    assert [event["size"] for event in events] == [60] * 4

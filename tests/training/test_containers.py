@@ -2,9 +2,12 @@
 
 from pathlib import Path
 
+import pytest
 import torch
 from corpora import python
+from scipy import sparse
 
+from octis_atm import ETM, InputError
 from octis_atm.training import devices
 
 
@@ -26,3 +29,11 @@ def test_memory_is_the_limit_if_there_is_one(monkeypatch):
     assert devices.available_memory(torch.device("cpu")) > 10**8
     Path("memory.max").write_text("1000000\n")
     assert devices.available_memory(torch.device("cpu")) == 10**6
+
+
+def test_the_check_counts_the_sizes_that_auto_chooses(monkeypatch):
+    """At 5,000 topics the embeddings are 7,504 wide. With the declared 64, this model would seem to fit."""
+    monkeypatch.setattr(devices, "_MEMORY_LIMITS", (Path("memory.max"),))
+    Path("memory.max").write_text("900000000\n")
+    with pytest.raises(InputError, match="this model needs about"):
+        ETM(5000, 1).fit(sparse.identity(2000, format="csr"))
