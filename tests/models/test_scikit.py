@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import sklearn
 from corpora import THEMES, themes_found
 from sklearn.base import clone
 from sklearn.feature_extraction.text import CountVectorizer

@@ -32,8 +32,8 @@ def test_memory_is_the_limit_if_there_is_one(monkeypatch):
 
 
 def test_the_check_counts_the_sizes_that_auto_chooses(monkeypatch):
-    """At 5,000 topics the embeddings are 7,504 wide. With the declared 64, this model would seem to fit."""
+    """At 200 topics the embeddings are 256 wide. With the declared 64, this model would seem to fit."""
     monkeypatch.setattr(devices, "_MEMORY_LIMITS", (Path("memory.max"),))
-    Path("memory.max").write_text("900000000\n")
+    Path("memory.max").write_text("400000000\n")
     with pytest.raises(InputError, match="this model needs about"):
-        ETM(5000, 1).fit(sparse.identity(2000, format="csr"))
+        ETM(200, 1).fit(sparse.identity(20_000, format="csr"))
