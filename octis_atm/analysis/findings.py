@@ -13,7 +13,6 @@ from octis_atm.analysis.grouping import Grouping
 from octis_atm.fitted.model import Fitted
 
 Kind = Literal["more", "less", "rise", "fall", "peak", "dip"]
-_VERBS = {"rise": "rose to", "fall": "fell to", "peak": "peaked at", "dip": "dipped to"}
 _CANDIDATE_WORDS, _DRIVING_WORDS = 50, 5
 
 
@@ -77,7 +76,7 @@ class Finder:
             when = f"from {run[0]} on" if lasts else f"from {run[0]} to {run[-1]}"
             when = when if len(run) > 1 else f"{'on' if periods.period == 'day' else 'in'} {run[0]}"
             claim = (f"For {_called(groups, row)}, " if groups else "") + (
-                f"“{self.fitted.names[difference.topic]}” {_VERBS[kind]} {_percent(difference.share)} of the words "
+                f"“{self.fitted.names[difference.topic]}” {'rose' if difference.is_higher else 'fell'} to {_percent(difference.share)} of the words "
                 f"{when}, against {_percent(difference.other_share)} {'before' if lasts else 'at other times'}."
             )
             found.append(self._finding(comparison, difference, kind, group, when, claim))
