@@ -84,13 +84,25 @@ def _date(text: str, day_first: bool) -> Date:
         return _NO_DATE
 
 
+def _may_have_year_first(dates: list[re.Match[str]]) -> bool:
+    """In 21-03-04, 21-05-28 and 22-01-30, the last number behaves more like a day than the first does."""
+    firsts, lasts = ({int(date[part]) for date in dates} for part in (1, 4))
+    return max(lasts) <= 31 and len(lasts) > len(firsts)
+
+
 def _is_day_first(texts: list[str], name: str, given: bool | None) -> bool:
     """One order holds for the whole column, and any number above 12 shows which."""
-    pairs = [(int(found[1]), int(found[3]), found[0]) for found in filter(None, map(_YEAR_LAST.search, texts))]
+    dates = list(filter(None, map(_YEAR_LAST.search, texts)))
+    pairs = [(int(date[1]), int(date[3]), date[0]) for date in dates]
     day_first = next((text for first, second, text in pairs if first > 12 >= second), None)
     month_first = next((text for first, second, text in pairs if second > 12 >= first), None)
     if day_first and month_first:
         raise InputError(f"the column {name!r} mixes two orders of day and month, as in {day_first} and {month_first}")
+    if day_first and given is None and _may_have_year_first(dates):
+        raise InputError(
+            f"{day_first} in the column {name!r} could have its day or its year first; "
+            "write years in full, or give --day-first (day_first=True)"
+        )
     if shown := day_first or month_first:
         if given not in (None, bool(day_first)):
             raise InputError(f"{shown} in the column {name!r} does not have its {'day' if given else 'month'} first")
@@ -113,7 +125,7 @@ def distinct_texts(cells: pd.Series) -> tuple[np.ndarray, list[str]]:
 def read_dates(column: pd.Series, day_first: bool | None = None) -> Dates:
     """A few cells may be empty or unreadable. If many are unreadable, this is not a column of dates."""
     if column.dtype.kind == "M":
-        days = column.dt.tz_localize(None).to_numpy("datetime64[s]", na_value=_NO_DATE.day).astype("datetime64[D]")
+        days = pd.DatetimeIndex(column).tz_localize(None).to_numpy().astype("datetime64[D]")
         return Dates(days, np.full(len(days), _DAY))
     rows, written = distinct_texts(column)
     # With one time of day for all, there are few distinct texts to parse.

@@ -110,6 +110,7 @@ def _without_names(
     words = ", ".join(fitted.vocabulary[column] for column in columns[:_WORDS_IN_A_NOTE])
     more = f" and {len(columns) - _WORDS_IN_A_NOTE:,} more" if len(columns) > _WORDS_IN_A_NOTE else ""
     note = f"These words are not counted{', since they name a group' if ignore is None else ''}: {words}{more}."
+    note += " To count them, give --ignore '' (ignore=[])." if ignore is None else ""
     note += " The documents' vectors still reflect them." * bool(fitted.meaning)
     counts = without_words(fitted.vocabulary, counts, columns)
     return infer(fitted, counts, documents.unknown(fitted.text), vectors_of(fitted, documents)), [note]

@@ -83,6 +83,7 @@ def intervals(sets: Sums, whole: Sums) -> tuple[np.ndarray, np.ndarray]:
     share = sets.share.clip(_TINY, 1 - _TINY)
     # Dispersions: the variance of one document's proportion over that of one such answer.
     usual = sets.usual_spread(whole) / np.maximum(whole.share * (1 - whole.share), _TINY)
+    usual += (1 - usual) / np.maximum(whole.size, 1)  # a handful of documents cannot show that it is low
     own = sets.variance * sets.size / (share * (1 - share))
     evidence = (sets.size - 1).clip(0) * np.minimum(share, 1 - share) / usual
     dispersion = (evidence * own + _DOCUMENTS_LENT * usual) / (evidence + _DOCUMENTS_LENT)

@@ -53,6 +53,12 @@ def test_a_date_is_read_as_written(written):
     assert days(written, None) == ["2021-03-04", "NaT"]
 
 
+@pytest.mark.parametrize("kind", ["date32[pyarrow]", "timestamp[us][pyarrow]", "datetime64[s]", "category"])
+def test_any_type_of_date_column_is_read(kind):
+    column = pd.Series([datetime.date(2021, 3, 4), None], dtype="date32[pyarrow]").astype(kind)
+    assert read_dates(column).days.astype(str).tolist() == ["2021-03-04", "NaT"]
+
+
 @pytest.mark.parametrize(
     "style", ["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%m/%d/%y %I:%M %p", "%d-%m-%Y %H.%M", "%a %d/%m/%Y", "%d. %m. %Y"]
 )
@@ -67,6 +73,9 @@ def test_an_ambiguous_day_and_month_is_an_error():
         days("01/01/2021", "03/04/2021")
     assert days("03/04/2021", "2021-05-06", day_first=True) == ["2021-04-03", "2021-05-06"]
     assert days("03/04/2021", day_first=False) == ["2021-03-04"]
+    with pytest.raises(InputError, match="its day or its year first"):
+        days("21-03-04", "21-05-28", "22-01-30")
+    assert days("21-03-04", "28-05-04") == ["2004-03-21", "2004-05-28"]
     with pytest.raises(InputError, match="mixes two orders"):
         days("25/03/2021", "03/25/2021")
     with pytest.raises(InputError, match="does not have its day first"):

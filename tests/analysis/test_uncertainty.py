@@ -30,6 +30,11 @@ def test_intervals_cover_the_truth(sizes, mixing):
     assert 0.90 <= np.mean((bounds[:, 0] <= SHARES) & (bounds[:, 1] >= SHARES)) <= 0.98
 
 
+def test_one_document_alone_says_little():
+    low, high = intervals(*sums([1], np.array([50.0]), SHARES[None]))
+    assert (high - low).min() > 0.5
+
+
 @pytest.mark.parametrize("search", [between_groups, over_time])
 @pytest.mark.parametrize("sizes", SIZES, ids=str)
 def test_shuffled_groups_rarely_show_a_finding(sizes, search):
