@@ -72,11 +72,11 @@ class Finder:
             run = periods.labels[difference.sets.start : difference.sets.stop]
             lasts = difference.sets.stop == len(periods.labels)
             kinds: tuple[Kind, Kind] = ("fall", "rise") if lasts else ("dip", "peak")
-            kind = kinds[difference.is_higher]
+            kind, verb = kinds[difference.is_higher], "rose" if difference.is_higher else "fell"
             when = f"from {run[0]} on" if lasts else f"from {run[0]} to {run[-1]}"
             when = when if len(run) > 1 else f"{'on' if periods.period == 'day' else 'in'} {run[0]}"
             claim = (f"For {_called(groups, row)}, " if groups else "") + (
-                f"“{self.fitted.names[difference.topic]}” {'rose' if difference.is_higher else 'fell'} to {_percent(difference.share)} of the words "
+                f"“{self.fitted.names[difference.topic]}” {verb} to {_percent(difference.share)} of the words "
                 f"{when}, against {_percent(difference.other_share)} {'before' if lasts else 'at other times'}."
             )
             found.append(self._finding(comparison, difference, kind, group, when, claim))

@@ -1,4 +1,4 @@
-"""Taking groups' own names out of the counts.
+"""Taking groups' own names out of the documents.
 
 If one airline loses more bags, its name becomes a word of the luggage topic, and then every message
 that names the airline looks a little like a complaint about luggage.
@@ -12,6 +12,7 @@ from scipy import sparse
 
 from octis_atm.analysis.grouping import Grouping
 from octis_atm.counts import Counts, as_counts
+from octis_atm.text.characters import is_unspaced
 from octis_atm.text.pipeline import TextPipeline
 from octis_atm.text.tokens import Vocabulary, fold
 
@@ -74,3 +75,15 @@ def without_words(vocabulary: Vocabulary, counts: Counts, columns: Iterable[int]
             pairs.append((column, column))
     old, new = np.array(pairs, dtype=np.int64).reshape(-1, 2).T
     return as_counts(counts @ sparse.csr_matrix((np.ones(len(old), np.float32), (old, new)), (len(vocabulary),) * 2))
+
+
+def texts_without(text: TextPipeline, texts: Iterable[str], columns: Iterable[int], handles: bool) -> list[str]:
+    """For a sentence encoder. It also reads @handles, which never reach the counts."""
+    forms, patterns = text.forms(), [r"(?<!\w)@\w+"] * handles
+    for entry in sorted((text.vocabulary[column] for column in columns), key=len, reverse=True):
+        pattern = r"\W+".join(f"(?:{'|'.join(map(re.escape, word))})" for word in forms[entry])
+        patterns.append(pattern if is_unspaced(entry[0]) else rf"(?<!\w)[@#]?{pattern}(?:['’]s)?(?!\w)")
+    if not patterns:
+        return list(texts)
+    names = re.compile(rf"(?:{'|'.join(patterns)}) ?", re.IGNORECASE)
+    return [names.sub("", document).strip() for document in texts]

@@ -11,7 +11,7 @@ from octis_atm.analysis.comparison import Comparison
 from octis_atm.analysis.findings import Finder, Finding
 from octis_atm.analysis.frames import unused_name
 from octis_atm.analysis.grouping import Grouping, by_group, by_period, column_of
-from octis_atm.analysis.own_names import own_names, without_words
+from octis_atm.analysis.own_names import own_names, texts_without, without_words
 from octis_atm.analysis.uncertainty import intervals
 from octis_atm.corpus.documents import Documents
 from octis_atm.errors import InputError
@@ -105,15 +105,25 @@ def _without_names(
     else:
         places = map(fitted.text.place_of, [ignore] if isinstance(ignore, str) else ignore)
         columns = [place for place in places if place is not None]
-    if not columns:
-        return found or infer(fitted, counts, documents.unknown(fitted.text), vectors_of(fitted, documents)), []
-    words = ", ".join(fitted.vocabulary[column] for column in columns[:_WORDS_IN_A_NOTE])
-    more = f" and {len(columns) - _WORDS_IN_A_NOTE:,} more" if len(columns) > _WORDS_IN_A_NOTE else ""
-    note = f"These words are not counted{', since they name a group' if ignore is None else ''}: {words}{more}."
-    note += " To count them, give --ignore '' (ignore=[])." if ignore is None else ""
-    note += " The documents' vectors still reflect them." * bool(fitted.meaning)
-    counts = without_words(fitted.vocabulary, counts, columns)
-    return infer(fitted, counts, documents.unknown(fitted.text), vectors_of(fitted, documents)), [note]
+    prose = documents.prose if fitted.meaning and documents.vectors is None else None  # what an encoder would read
+    without_handles = bool(groups and ignore is None and prose is not None)
+    if found and not (columns or without_handles):
+        return found, []
+    to_encode = documents if prose is None else Documents(texts_without(fitted.text, prose, columns, without_handles))
+    counts = without_words(fitted.vocabulary, counts, columns) if columns else counts
+    found = infer(fitted, counts, documents.unknown(fitted.text), vectors_of(fitted, to_encode))
+    words = [fitted.vocabulary[column] for column in columns]
+    return found, [_note(words, ignore is None, documents.vectors is not None)] if words else []
+
+
+def _note(words: list[str], are_names: bool, has_embeddings: bool) -> str:
+    more = f" and {len(words) - _WORDS_IN_A_NOTE:,} more" if len(words) > _WORDS_IN_A_NOTE else ""
+    listed = ", ".join(words[:_WORDS_IN_A_NOTE]) + more
+    return (
+        f"These words are not counted{', since they name a group' * are_names}: {listed}."
+        + " To count them, give --ignore '' (ignore=[])." * are_names
+        + " The embeddings that you gave still reflect them." * has_embeddings
+    )
 
 
 def _table(fitted: Fitted, comparison: Comparison, about: dict[str, pd.Index]) -> pd.DataFrame:

@@ -22,7 +22,6 @@ from octis_atm.text.pipeline import TextPipeline
 from octis_atm.text.tokens import Vocabulary, fold
 
 DROPPED = -1
-_UNSMOOTHING = 0.8
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -107,10 +106,9 @@ class Fitted(Learned):
         """(K, V): how often each topic uses each word. The topic-word matrix also weighs how distinctive it is."""
         mixture = self.mixture
         # A model with an inference of its own has the common words in its topics.
-        parts = (mixture.lifts - BACKGROUND * bool(self.inference)).clip(0).T * mixture.frequencies
-        parts /= parts.sum(axis=1, keepdims=True)
-        if not self.inference:  # its lifts were smoothed towards their mean, which suits inference and not prediction
-            parts = (parts + _UNSMOOTHING * (parts - parts.mean(axis=0))).clip(0)
+        parts = (
+            (mixture.lifts - BACKGROUND).clip(0).T * mixture.frequencies if self.inference else mixture.used_words().T
+        )
         members = np.equal.outer(np.arange(self.num_topics), self.topic_of_part) * (mixture.sizes + 1e-30)
         return floored(members @ (parts / parts.sum(axis=1, keepdims=True)), self.seen)
 

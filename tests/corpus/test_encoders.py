@@ -150,3 +150,14 @@ def test_a_real_encoder_groups_requests_that_share_no_word(data):
     assert (usual[table["category"]].to_numpy() == topics[:-2]).mean() > 0.95
     assert usual.nunique() == 3
     assert topics[-2:].tolist() == [usual["passcode_forgotten"], -1]
+
+
+def test_a_groups_own_name_does_not_reach_the_encoder(encoder, texts):
+    groups = ["Zephyr", "Other", "Other"] * (len(texts) // 3)
+    named = [
+        f"@flyzed Zephyr's {text}" if group == "Zephyr" else text for text, group in zip(texts, groups, strict=True)
+    ]
+    model = ATM(4, encoder=encoder, **QUICK).fit(named)
+    expected = model.prevalence(texts, by=groups)["share"]
+    np.testing.assert_allclose(model.prevalence(named, by=groups)["share"], expected)
+    assert not np.allclose(model.prevalence(named, by=groups, ignore=[])["share"], expected)
