@@ -85,7 +85,8 @@ def test_a_pipeline_after_a_vectorizer_has_its_real_words(texts):
 
 
 def test_pandas_output_changes_no_event(documents):
-    articles = [{"People": words[:9], "keywords": words[9:]} for words in documents]
+    sets = ("Organizations", "location", "People", "keywords")
+    articles = [{"Title": "A story"} | {name: words[n::4] for n, name in enumerate(sets)} for words in documents]
     with sklearn.config_context(transform_output="pandas"):
         events = octis_atm.EventExtractor(4, seed=0).fit(articles).events()
     assert events == octis_atm.EventExtractor(4, seed=0).fit(articles).events()
