@@ -13,7 +13,7 @@ from octis_atm.errors import InputError
 from octis_atm.progress import printable
 
 _COMMANDS = {
-    "report": ("results", "Write an HTML report, training first if given text."),
+    "report": ("report", "Write an HTML report, training first if given text."),
     "fit": ("training", "Train a model and print its topics."),
     "topics": ("results", "Print a saved model's topics."),
     "edit": ("editing", "Rename, merge, drop or reduce a saved model's topics."),

@@ -1,4 +1,4 @@
-"""The commands that use a trained model: topics, transform, export and report."""
+"""The commands that use a trained model: topics, transform and export."""
 
 import sys
 from pathlib import Path
@@ -8,12 +8,9 @@ import click
 
 from octis_atm.cli import options
 from octis_atm.cli.options import INPUT_HELP, PATH, Command, check_output, read_input
-from octis_atm.cli.printing import describe_topics, note_empty, show, show_json, show_topics, show_tree
-from octis_atm.cli.training import train
-from octis_atm.errors import InputError
+from octis_atm.cli.printing import note_empty, show, show_json, show_topics, show_tree
 from octis_atm.files import STANDARD_STREAM, together
 from octis_atm.progress import notify, printable, tracked
-from octis_atm.settings.reading import ReadingSettings
 
 _DOCUMENTS_FILE = "document-topics.csv"
 
@@ -119,50 +116,3 @@ def export(
         return show_json({"files": [str(output / name) for name in files]})
     for name in files:
         show(str(output / name))
-
-
-@click.command(cls=Command, epilog=INPUT_HELP)
-@click.argument("first", metavar="INPUT | MODEL", type=PATH)
-@click.argument("second", metavar="[INPUT]", type=PATH, required=False)
-@click.option("--output", "-o", type=PATH, help="The HTML file. [default: NAME-report.html]")
-@click.option("--title", help="The report's heading.")
-@click.option(
-    "--examples", type=click.IntRange(0, 50), default=3, show_default=True,
-    help="Excerpts of typical documents for each topic. With 0 the report quotes no document.",
-)  # fmt: skip
-@click.option("--save-model", type=PATH, help="Also save the model that is trained.")
-@options.as_json
-@options.force
-@options.quiet
-@options.reading
-@options.training()
-def report(first: Path, second: Path | None, output: Path | None, as_json: bool, force: bool, **values: Any) -> None:
-    """Write a report, as one HTML file that works offline.
-
-    \b
-    octis-atm report articles.csv -k 20         trains a model first
-    octis-atm report news.model articles.csv    uses a saved one
-    """
-    from octis_atm.formats.container import is_saved_model
-
-    title, examples, save_model = (values.pop(name) for name in ("title", "examples", "save_model"))
-    name = (second or first).resolve().stem.replace("-", "input" if (second or first).name == "-" else "-")
-    output = output or Path(f"{name}-report.html")
-    check_output(output, force, first, second)
-    if second or is_saved_model(first):
-        reading = options.take(values, ReadingSettings.model_fields) if second else {}
-        if unused := [*options.take(values, values), *["save_model"] * bool(save_model)]:
-            raise InputError(f"--{unused[0].replace('_', '-')} has no effect on a saved model")
-        from octis_atm.fitted import storage
-
-        model = storage.load(first)
-        documents = read_input(second, reading, model.text_columns) if second else None
-    else:
-        check_output(save_model, force, first, output)
-        model, documents = train(first, values, save_model)
-    from octis_atm.report.page import write_report
-
-    write_report(output, model, documents, title=title or f"Topics in {name}", examples=examples)
-    if as_json:
-        return show_json({"report": str(output), "topics": describe_topics(model, 10)})
-    show(str(output))

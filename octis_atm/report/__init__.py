@@ -1,1 +1,1 @@
-"""Plots, exports and the HTML report. See docs/own-text.md."""
+"""The HTML report, plots and exports. See docs/report.md."""

@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from octis_atm.analysis.hierarchy import similarities
 from octis_atm.fitted.model import Fitted
 
-_LAYOUT_STEPS = 300
-_MOST_TOPICS_TO_ARRANGE = 400  # beyond this, the quadratic steps are skipped
+MOST_TOPICS_TO_ARRANGE = 150
+_CELLS_TO_TRY = 400  # a small grid is arranged several times, and the best is kept
+_PULL_OF_A_THEME, _PUSH = 0.4, 0.25
 
 
 def principal_plane(points: np.ndarray) -> np.ndarray:
@@ -15,29 +17,65 @@ def principal_plane(points: np.ndarray) -> np.ndarray:
     return np.pad(plane, ((0, 0), (0, 2 - plane.shape[1])))
 
 
+def _cells(count: int, columns: int) -> np.ndarray:
+    """(cells, 2): the columns and rows of a grid with room for this many topics."""
+    return np.stack(np.divmod(np.arange(-(-count // columns) * columns), columns)[::-1], axis=1)
+
+
+def _affinities(similarity: np.ndarray, themes: np.ndarray) -> np.ndarray:
+    """How much each pair of topics gains by being close. Strangers lose, which opens gaps between themes."""
+    ranks = np.argsort(np.argsort(-similarity, axis=1, kind="stable"), axis=1)
+    affinity = 1 / np.maximum(ranks, 1) + _PULL_OF_A_THEME * np.equal.outer(themes, themes) - _PUSH
+    return (affinity + affinity.T) * (1 - np.eye(len(themes)))
+
+
+def _improved(order: np.ndarray, affinity: np.ndarray, closeness: np.ndarray) -> np.ndarray:
+    """Swaps the contents of two cells for as long as that gains anything. order[i] is the cell of topic i."""
+    while True:
+        near = closeness[np.ix_(order, order)]
+        if_moved = affinity @ near
+        gains = if_moved - if_moved.diagonal()[:, None] + affinity * near
+        gains += gains.T
+        first, second = np.unravel_index(gains.argmax(), gains.shape)
+        if gains[first, second] < 1e-6:
+            return order
+        order[[first, second]] = order[[second, first]]
+
+
+def grid_places(similarity: np.ndarray, themes: np.ndarray, columns: int, slack: float = 0.0) -> np.ndarray:
+    """(topics, 2): a column and a row for each topic, with alike topics side by side.
+
+    On a grid no label can hide another. `slack` adds empty cells, as a share of the topics.
+    """
+    count = len(similarity)
+    cells = _cells(round(count * (1 + slack)), columns)
+    affinity = np.pad(_affinities(similarity, themes), (0, len(cells) - count))
+    squared = ((cells[:, None] - cells) ** 2).sum(axis=2)
+    closeness = np.divide(1, squared, out=np.zeros(squared.shape), where=squared > 0)
+
+    def arranged(seed: int) -> np.ndarray:
+        # The first pass gathers the themes from afar, and the second chooses each topic's neighbours.
+        order = np.random.default_rng(seed).permutation(len(cells))
+        return _improved(_improved(order, affinity.clip(0), -np.sqrt(squared)), affinity, closeness)
+
+    def worth(order: np.ndarray) -> float:
+        return (affinity * closeness[np.ix_(order, order)]).sum()
+
+    tries = int(np.clip(_CELLS_TO_TRY // len(cells), 1, 8))
+    places = cells[max(map(arranged, range(tries)), key=worth)[:count]]
+    return np.stack([np.unique(line, return_inverse=True)[1] for line in places.T], axis=1)
+
+
 def topic_circles(fitted: Fitted) -> tuple[np.ndarray, np.ndarray]:
     """Centres and radii inside a 1.6 × 1 box: alike topics are near, and area is share."""
-    roots = np.sqrt(fitted.topic_words)
-    roots -= roots.mean(axis=0)
-    roots /= np.linalg.norm(roots, axis=1, keepdims=True) + 1e-12
-    similarity, count = roots @ roots.T, fitted.num_topics
-    centres = principal_plane(similarity) + np.random.default_rng(0).normal(0, 1e-3, (count, 2))
-    if 8 <= count <= _MOST_TOPICS_TO_ARRANGE:
-        from sklearn.manifold import TSNE
-
-        arrangement = TSNE(
-            perplexity=min(10, count / 3), metric="precomputed", init=centres * 1e-4, learning_rate=20, method="exact"
-        )
-        centres = arrangement.fit_transform(np.sqrt(np.maximum(0, 1 - similarity))).astype(np.float64)
-    box, radii = np.array([1.6, 1.0]), np.sqrt(fitted.shares * 0.2 / np.pi)
-    centres = box * (0.1 + 0.8 * (centres - centres.min(axis=0)) / (np.ptp(centres, axis=0) + 1e-12))
-    clearance = radii[:, None] + radii + min(0.06, 0.4 / count**0.5)
-    for _ in range(_LAYOUT_STEPS if count <= _MOST_TOPICS_TO_ARRANGE else 0):
-        offsets = centres[:, None] - centres
-        distances = np.linalg.norm(offsets, axis=2) + 1e-9
-        centres += 0.3 * (offsets * (np.maximum(0, clearance - distances) / distances)[:, :, None]).sum(axis=1)
-        centres = centres.clip(radii[:, None] + 0.04, box - radii[:, None] - 0.04)
-    return centres, radii
+    count = fitted.num_topics
+    columns = int(np.ceil(np.sqrt(count)))
+    if count <= MOST_TOPICS_TO_ARRANGE:
+        places = grid_places(similarities(fitted), np.arange(count), columns, slack=0.2)
+    else:
+        places = _cells(count, columns)[np.argsort(np.argsort(principal_plane(similarities(fitted))[:, 0]))]
+    cell = np.array([1.6, 1.0]) / (places.max(axis=0) + 1)
+    return (places + 0.5) * cell, 0.48 * cell.min() * np.sqrt(fitted.shares / (fitted.shares.max() or 1))
 
 
 def word_points(fitted: Fitted, topics: list[int], count: int) -> dict[int, list[tuple[str, np.ndarray]]]:

@@ -1,137 +1,162 @@
-"""The HTML report: one file that works offline."""
+"""The HTML report: one file that loads nothing."""
 
 import base64
 import hashlib
-import io
-import re
-import textwrap
-import warnings
+from collections.abc import Mapping, Sequence
 from importlib import resources
 from typing import Any
 
 import jinja2
-import matplotlib
 import numpy as np
 from markupsafe import Markup
-from matplotlib.figure import Figure
 
 from octis_atm._version import __version__
+from octis_atm.analysis.prevalence import prevalence
 from octis_atm.corpus.documents import Documents
-from octis_atm.counts import Counts
 from octis_atm.errors import InputError
 from octis_atm.files import PathLike, write_text
-from octis_atm.fitted.documents import NO_TOPIC
+from octis_atm.fitted.documents import DocumentTopics
 from octis_atm.fitted.inference import topics_of
 from octis_atm.fitted.model import Fitted, Model, as_fitted
 from octis_atm.formats.reading import as_documents
-from octis_atm.metrics.coherence import index_of
-from octis_atm.metrics.index import WHOLE_DOCUMENT, CoherenceIndex
-from octis_atm.metrics.measures import GENSIM
-from octis_atm.report import plots
+from octis_atm.report import drawings, wording
+from octis_atm.report.breakdowns import Breakdown
+from octis_atm.report.contents import describe_topics, group_into_themes, remove_event_prefixes, shown_columns
+from octis_atm.report.marking import Forms, Marker
+from octis_atm.report.quotes import Quote, quotes_of
+from octis_atm.report.search import forms_by_column, search_index
+from octis_atm.text.pipeline import RawText
 
-_WORDS_SHOWN, _WORDS_SEARCHED = 10, 200
-_EXCERPT = 320
-
-
-def _svg(figure: Figure) -> Markup:
-    """With its words as text, which the browser draws in any script. matplotlib escapes them."""
-    buffer = io.StringIO()
-    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "report"}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
-        figure.savefig(
-            buffer, format="svg", transparent=True, metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"])
-        )
-    drawing = buffer.getvalue()
-    return Markup(re.sub(r"<style.*?</style>", "", drawing[drawing.index("<svg") :], count=1, flags=re.DOTALL))
+_SCRIPTS = ("words.js", "search.js", "views.js")
+_SETTINGS_WITH_USERS_TEXT = ("embeddings", "embeddings_path", "encoder", "encoder_cache", "stop_words")
 
 
-def coherence_of(fitted: Fitted, documents: Documents, counts: Counts) -> np.ndarray:
-    """Each topic's NPMI among the words that the model knows; by whole documents, if they have no order."""
-    if documents.counts is None:
-        index, measure = index_of(documents, fitted.text), GENSIM["c_npmi"]
-    else:
-        index = CoherenceIndex.from_counts(counts, fitted.vocabulary)
-        measure = GENSIM["c_npmi"]._replace(window=WHOLE_DOCUMENT)
-    topics = fitted.top_words(_WORDS_SHOWN)
-    # A few documents may lack nearly all of a topic's words.
-    return np.array([measure.per_topic(index, [t])[0] if measure.can_score(index, [t]) else 0.0 for t in topics])
+def _misfits(found: DocumentTopics, count: int) -> np.ndarray:
+    """Evenly spaced documents that have known words and no topic."""
+    rows = np.flatnonzero(~found.explained & (found.lengths > 0))
+    return rows[np.linspace(0, len(rows) - 1, min(count, len(rows))).astype(int)]
 
 
-def _excerpt(text: str) -> str:
-    excerpt = " ".join(text[: 4 * _EXCERPT].split())
-    shortened = textwrap.shorten(excerpt, _EXCERPT, placeholder=" …")
-    return shortened if len(shortened) > _EXCERPT // 2 else excerpt[:_EXCERPT]
+def _quotes(
+    fitted: Fitted, forms: list[Forms], documents: Documents, found: DocumentTopics, count: int
+) -> list[list[Quote]]:
+    """For each topic, and then for no topic. A topic quotes only its own members, so none is quoted twice."""
+    main = found.strongest()
+    rows = [found.typical(topic, count) if topic in main else () for topic in range(fitted.num_topics)]
+    rows.append(_misfits(found, count))
+    markers = [Marker(forms[column] for column in columns) for columns in [*shown_columns(fitted), ()]]
+    marker_of = {int(row): marker for chosen, marker in zip(rows, markers, strict=True) for row in chosen}
+    quotes = quotes_of(documents, marker_of, strip_markup=not isinstance(fitted.text, RawText) or fitted.text.clean)
+    return [[quotes[row] for row in chosen] for chosen in rows]
 
 
-def _describe_documents(
-    fitted: Fitted, documents: Documents, topics: list[dict[str, Any]], examples: int
-) -> dict[str, Any]:
-    found = topics_of(fitted, documents)
-    if not found.lengths.any():
-        raise InputError("none of the documents has a word that the model knows")
-    shares, strongest = found.shares(), found.strongest()
-    chosen = [found.typical(topic, examples) if examples else np.array([], dtype=int) for topic in range(len(topics))]
-    texts, names = documents.texts_at(np.concatenate(chosen)), documents.names()
-    for topic, coherence, rows in zip(topics, coherence_of(fitted, documents, found.counts), chosen, strict=True):
-        number = topic["number"]
-        topic.update(share=shares[number], coherence=coherence, led=int((strongest == number).sum()))
-        topic["examples"] = [
-            {
-                "id": names[row],
-                "share": found.proportions[row, number],
-                "title": documents.titles[row] if documents.titles else "",
-                "label": documents.labels[row] if documents.labels else "",
-                "text": _excerpt(texts[row]),
-            }
-            for row in rows
-        ]
+def _collection(documents: Documents, found: DocumentTopics) -> dict[str, Any]:
+    empty = int((~found.explained & (found.lengths == 0)).sum())
     return {
-        "count": len(strongest),
-        "empty": int((found.lengths == 0).sum()),
-        "no_topic": int((strongest == NO_TOPIC).sum()),
-        "coherence": np.mean([t["coherence"] for t in topics]),
+        "documents": len(found.fit),
+        "with_topic": int(found.explained.sum()),
+        "misfits": int((~found.explained).sum()) - empty,
+        "empty": empty,
+        "columns": documents.columns.text,
+        "has_prose": documents.texts is not None,
     }
 
 
-def render_report(
-    model: Model, documents: Any = None, title: str = "Topics", examples: int = 3, events: Any = None
-) -> str:
-    """With `documents`, the page has their shares, the topics' coherence and `examples` excerpts a topic."""
-    fitted = as_fitted(model)
-    topics = [
-        {
-            "number": number,
-            "share": fitted.shares[number],
-            "words": [(fitted.vocabulary[c], fitted.topic_words[number, c]) for c in columns],
-        }
-        for number, columns in enumerate(fitted.top_columns(_WORDS_SEARCHED))
-    ]
-    corpus = None if documents is None else _describe_documents(fitted, as_documents(documents), topics, examples)
-    files = resources.files("octis_atm.report")
-    script = files.joinpath("report.js").read_text(encoding="utf-8")
-    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    return environment.from_string(files.joinpath("report.html").read_text(encoding="utf-8")).render(
-        title=title,
+def _settings(fitted: Fitted) -> dict[str, Any]:
+    hidden = (*_SETTINGS_WITH_USERS_TEXT, "progress")
+    return {name: value for name, value in fitted.settings.items() if value is not None and name not in hidden}
+
+
+def _render(**contents: Any) -> str:
+    folder = resources.files("octis_atm.report") / "templates"
+
+    def source(name: str) -> str:
+        return (folder / name).read_text(encoding="utf-8")
+
+    environment = jinja2.Environment(
+        loader=jinja2.FunctionLoader(source),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    environment.filters.update(
+        percent=wording.percent, counted=wording.counted, direction=wording.direction, split_at=wording.split_at
+    )
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    script = "\n".join(map(source, _SCRIPTS))
+    return environment.get_template("page.html").render(
+        **contents,
         version=__version__,
-        model=fitted,
-        corpus=corpus,
-        events=events,
-        topics=sorted(topics, key=lambda topic: -topic["share"]),
-        shown=_WORDS_SHOWN,
-        search_index=[[word for word, p in topic["words"] if p > 2 / len(fitted.vocabulary)] for topic in topics],
-        topic_map=_svg(plots.topic_map(model)),
-        word_map=_svg(plots.word_map(model)),
-        curves=_svg(plots.training_curves(model)),
-        style=Markup(files.joinpath("report.css").read_text(encoding="utf-8")),
+        style=Markup(source("page.css")),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
 
 
-def write_report(path: PathLike, model: Model, documents: Any = None, **options: Any) -> None:
+def _breakdown(
+    fitted: Fitted, documents: Documents | None, found: DocumentTopics | None, **asked: Any
+) -> Breakdown | None:
+    if all(value is None for value in asked.values()):
+        return None
+    if documents is None:
+        raise InputError("comparing groups or following trends needs the documents as well as the model")
+    return Breakdown(prevalence(fitted, documents, found=found, **asked), fitted.num_topics)
+
+
+def write_report(
+    path: PathLike,
+    model: Model,
+    documents: Any = None,
+    *,
+    title: str = "Topics",
+    examples: int = 5,
+    by: Any = None,
+    over: Any = None,
+    period: str | None = None,
+    day_first: bool | None = None,
+    events: Sequence[Mapping[str, Any]] | None = None,
+) -> None:
     """Write the HTML report of a model.
 
-    With `documents` it has their shares, the topics' coherence and excerpts. The options are `title`,
-    and `examples`, the number of excerpts for each topic.
+    With `documents` it counts them by topic, and quotes `examples` typical ones for each; with 0 it
+    holds none of their text. `by` adds differences between groups and `over` adds trends: they,
+    `period` and `day_first` are as in `prevalence`. `events` is the result of `EventExtractor.events`.
     """
-    write_text(path, render_report(model, documents, **options))
+    if examples < 0:
+        raise InputError(f"examples must be 0 or more, not {examples}")
+    fitted, found = as_fitted(model), None
+    if documents is not None:
+        documents = as_documents(documents, fitted.text_columns)
+        found = topics_of(fitted, documents)
+        if not found.lengths.any():
+            raise InputError("none of the documents has a word that the model knows")
+    groups = _breakdown(fitted, documents, found, by=by)
+    periods = _breakdown(fitted, documents, found, over=over, period=period, day_first=day_first)
+
+    topics, forms = describe_topics(fitted, documents, found), forms_by_column(fitted)
+    themes, misfits = group_into_themes(fitted, topics), []
+    if events:  # their documents are lists of tags, so their headlines stand in for quotes
+        remove_event_prefixes(themes)
+    elif found and examples:
+        *typical, misfits = _quotes(fitted, forms, documents, found, examples)
+        for topic, quotes in zip(topics, typical, strict=True):
+            topic.quotes = quotes
+    page = _render(
+        title=title,
+        model=fitted,
+        collection=found and _collection(documents, found),
+        topics=topics,
+        themes=themes,
+        colours={topic.number: place for place, theme in enumerate(themes) for topic in theme.topics},
+        quotes=[*(quote for topic in topics for quote in topic.quotes), *misfits],
+        misfits=misfits,
+        groups=groups,
+        periods=periods,
+        events=events or [],
+        spots=drawings.map_spots(fitted, themes),
+        curves=drawings.training_curves(fitted),
+        settings=_settings(fitted),
+        index=search_index(fitted, forms, found, shown_columns(fitted)),
+    )
+    write_text(path, page)

@@ -1,75 +1,130 @@
-import shutil
+"""The report's command and parts, without a browser."""
+
+import re
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
+import sklearn
+from corpora import python
+from hypothesis import given
+from hypothesis import strategies as st
 
-from octis_atm import ATM, ETM, write_report
-from octis_atm.report import plots
-
-ATTACK = "</script></svg><script>window.attacked=1</script><img src=x onerror='window.attacked=1'>$\\bad{$"
-
-
-@pytest.fixture
-def page():
-    """Headless Chromium, which must meet no error and fetch nothing."""
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not shutil.which("chromium"):
-        pytest.skip("chromium is not on the PATH")
-    with playwright.sync_playwright() as driver:
-        page, problems = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page(), []
-        page.on("pageerror", problems.append)
-        page.on("console", lambda message: problems.append(message.text))
-        page.on("request", lambda request: request.is_navigation_request() or problems.append(request.url))
-        yield page
-    assert not problems
+from octis_atm import ETM, load, write_report
+from octis_atm.corpus.documents import Documents
+from octis_atm.report import plots, quotes
+from octis_atm.report.layout import grid_places
+from octis_atm.report.marking import Marker
+from octis_atm.report.wording import direction, percent
 
 
-def test_one_command_gives_a_page_that_works(cli, texts, page):
-    pd.DataFrame({"title": "A headline", "text": ["", *texts]}).to_csv("stories.csv", index=False)
-    assert cli("report", "stories.csv", "-k", 4, "--seed", 0, "--num-iterations", 100)[:2] == (
-        0,
-        "stories-report.html\n",
+def test_one_command_chooses_the_topics_and_says_why(cli, texts):
+    pd.DataFrame({"text": texts, "team": ["a", "b"] * 120}).to_csv("stories.csv", index=False)
+    options = ["--seed", 0, "--runs", 1, "--by", "team", "--save-model", "a.model"]
+    assert cli("report", "stories.csv", *options)[:2] == (0, "stories-report.html\n")
+    page = Path("stories-report.html").read_text()
+    assert (load("a.model").fitted.why_num_topics in page, 'id="groups"' in page) == (True, True)
+    assert "needs the documents" in cli("report", "a.model", "--by", "team")[2]
+
+
+def test_the_help_is_brief(cli):
+    assert len(re.findall(r"^  -", cli("report", "--help")[1].partition("INPUT is")[0], re.MULTILINE)) == 12
+
+
+def test_a_report_can_hold_no_text_of_the_documents(cli, texts):
+    table = pd.DataFrame({"id": [f"secret{n}" for n in range(240)], "text": texts, "label": "secret"})
+    table.loc[0, "text"] += " secretword"
+    table.to_csv("secret.csv", index=False)
+    ETM(1, 1, min_df=1).fit(table).save("a.model")
+    assert cli("report", "a.model", "-o", "alone.html")[0] == 0
+    assert cli("report", "a.model", "secret.csv", "--examples", 0, "-o", "counted.html")[0] == 0
+    for page in Path("alone.html").read_text(), Path("counted.html").read_text():
+        assert ("quotes no document" in page, "secret" in page, "<blockquote" in page) == (True, False, False)
+
+
+def test_a_saved_model_needs_no_heavy_library(model, stories):
+    model.save("a.model")
+    stories.to_csv("a.csv", index=False)
+    python("""
+        import sys
+        from octis_atm.cli import main
+        assert main(["report", "a.model", "a.csv", "--by", "region", "--over", "date"]) == 0
+        assert not {"torch", "sklearn", "matplotlib"} & sys.modules.keys()
+    """)
+
+
+def test_counts_and_pandas_output_give_a_report(model, stories):
+    with sklearn.config_context(transform_output="pandas"):
+        write_report("a.html", model, model.count(stories))
+    assert "given as lists of words" in Path("a.html").read_text()
+
+
+def test_edits_reach_the_report(model, stories):
+    write_report("a.html", model.reduce_topics(5).drop_topics([4]).rename_topics({0: "Our name"}), stories)
+    page = Path("a.html").read_text()
+    assert ("Our name" in page, page.count('<article id="topic-')) == (True, 4)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            '<!DOCTYPE html><article class="a"><h1>Tea &amp; cake</h1><p>It&#39;s good</p></article>',
+            "Tea & cake\nIt's good",
+        ),
+        ("<style>p { color: red }</style><section>Tea<br>Cake<!-- note --></section>", "Tea\nCake"),
+        ("&lt;b&gt;Tea&lt;/b&gt; &amp;amp; cake", "Tea & cake"),
+        ("<Standard Oil Co> said a < b, and <SRD> fell", "<Standard Oil Co> said a < b, and <SRD> fell"),
+        ("A line that\nwas wrapped.\n    A paragraph.\x03", "A line that was wrapped.\nA paragraph."),
+    ],
+)
+def test_quotes_show_no_markup(text, expected):
+    assert quotes.readable(text) == expected
+
+
+def test_only_the_longest_quotes_are_cut():
+    texts = ["short " * 100, "é long " * 200_000, "long " * 300_000]
+    quoted = quotes.quotes_of(Documents(texts), dict.fromkeys(range(3), Marker([])), strip_markup=True)
+    assert [quote.is_cut for quote in quoted.values()] == [False, True, True]
+    assert 1_150_000 < sum(len(quote.text.encode()) for quote in quoted.values()) < 1_210_000
+
+
+def test_words_are_marked_whole_and_in_any_form():
+    marker = Marker(
+        [[["war", "wars"]], [["interest"], ["rate", "rates"]], [["opec"]], [["u.s"]], [["اسعار"]], [["서울"]]]
     )
-    page.goto(Path("stories-report.html").absolute().as_uri())
-    assert "1 with no known word" in page.inner_text("header")
-    shares = [float(text.strip("% ")) for text in page.locator(".share").all_inner_texts()]
-    assert (shares == sorted(shares, reverse=True), sum(shares)) == (True, pytest.approx(100, abs=0.3))
-    assert page.locator("figure svg").count() == 3
-
-    page.fill("#search", "BEE1")
-    rows = page.locator("details[data-topic]:visible")
-    assert (rows.count(), page.inner_text("#found")) == (1, "1 of 4 topics match.")
-    assert rows.locator(".hit").first.inner_text().startswith("bee1")
-    topic = rows.get_attribute("data-topic")
-    page.fill("#search", "zebra")
-    assert rows.count() == 0
-
-    page.click(f"#circle-{topic}")
-    quotes = page.locator("blockquote:visible")
-    assert quotes.count() == 3
-    assert quotes.first.inner_text().count("bee") > 20
+    marked = marker.marked("Wars, warrants & OPEC's interest in U.S. interest rates; أسعار 서울에서")
+    assert re.findall("<mark>(.*?)</mark>", marked.unescape()) == [
+        "Wars",
+        "OPEC's",
+        "U.S",
+        "interest rates",
+        "أسعار",
+        "서울",
+    ]
 
 
-def test_users_text_stays_text(documents, page):
-    table = pd.DataFrame({"text": [[ATTACK] * 9 + words if n % 4 == 0 else words for n, words in enumerate(documents)]})
-    table = table.assign(id=ATTACK, title=ATTACK, label=ATTACK)
-    write_report("a.html", ATM(4, seed=0, num_iterations=100).fit(table), table, title=ATTACK)
-    page.goto(Path("a.html").absolute().as_uri())
-    assert page.inner_text("h1") == ATTACK
-    assert ATTACK in page.locator("#map text").all_text_contents()
-    assert (page.evaluate("window.attacked"), page.locator("script").count(), page.locator("img").count()) == (
-        None,
-        2,
-        0,
-    )
+@given(st.text("ab <>&.'-é图"))
+def test_marking_changes_no_text(text):
+    marked = Marker([[["a"], ["b"]], [["图"]], [["ab"]]]).marked(text)
+    plain = type(marked)(re.sub("</?mark>", "", marked))
+    assert ("<" in plain, plain.unescape()) == (False, text)
 
 
-def test_a_report_can_quote_no_document(cli, texts):
-    Path("a.txt").write_text("\n".join(texts))
-    ETM(1, 1).fit(texts).save("a.model")
-    assert cli("report", "a.model", "-o", "alone.html")[0] == cli("report", "a.model", "a.txt", "--examples", 0)[0] == 0
-    assert "<blockquote" not in Path("alone.html").read_text() + Path("a-report.html").read_text()
+def test_numbers_and_directions():
+    assert list(map(percent, [0, 0.0001, 0.1234, 0.9999, 1])) == ["0%", "<0.1%", "12.3%", ">99.9%", "100%"]
+    assert list(map(direction, ["RT @a: שלום לכל העולם", "The word שלום", "", "12"])) == ["rtl", "ltr", "ltr", "ltr"]
+
+
+@pytest.mark.parametrize(("columns", "slack"), [(3, 0), (7, 0.35)])
+def test_the_map_puts_each_topic_beside_its_like(columns, slack):
+    themes = np.random.default_rng(0).permutation(np.arange(24) % 6)
+    together = np.equal.outer(themes, themes)
+    places = grid_places(together + np.eye(24), themes, columns, slack)
+    distances = np.linalg.norm(places[:, None] - places, axis=2) + 9 * np.eye(24)
+    assert distances.min() == 1
+    assert ((distances == 1) & together).any(axis=1).all()
 
 
 def test_plots_from_python(documents):

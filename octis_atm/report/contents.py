@@ -1,0 +1,123 @@
+"""What the page says about each theme and topic."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from octis_atm.analysis import edits, hierarchy
+from octis_atm.corpus.documents import Documents
+from octis_atm.fitted.documents import DocumentTopics, count_by_topic
+from octis_atm.fitted.model import Fitted
+from octis_atm.fitted.ranking import largest
+from octis_atm.metrics.coherence import index_of
+from octis_atm.metrics.index import WHOLE_DOCUMENT, CoherenceIndex
+from octis_atm.metrics.measures import GENSIM
+from octis_atm.report.quotes import Quote
+from octis_atm.text.word_sets import NAME_PART, PREFIXES
+
+WORDS_SHOWN = 15
+_MOST_TOPICS_WITHOUT_THEMES = 12
+_MOST_THEMES = 10
+_NEIGHBOURS = 3
+_EVENT_PREFIX = re.compile(rf"\b(?:{'|'.join(filter(None, [NAME_PART, *PREFIXES.values()]))})")
+
+
+class Word(NamedTuple):
+    text: str
+    weight: float  # beside the topic's first word
+
+
+@dataclass(eq=False)
+class Topic:
+    number: int
+    name: str
+    words: list[Word]
+    share: float  # of the documents, or in a report without any, of the words
+    documents: int | None
+    word_share: float
+    steadiness: float | None
+    coherence: float | None
+    neighbours: list[int]  # the nearest first
+    quotes: list[Quote] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Theme:
+    name: str
+    topics: list[Topic]  # the largest first
+
+    @property
+    def share(self) -> float:
+        return sum(topic.share for topic in self.topics)
+
+    @property
+    def documents(self) -> int:
+        return sum(topic.documents or 0 for topic in self.topics)
+
+
+def shown_columns(fitted: Fitted) -> np.ndarray:
+    return fitted.top_columns(min(WORDS_SHOWN, int(fitted.seen.sum())))
+
+
+def coherences(fitted: Fitted, documents: Documents, found: DocumentTopics) -> list[float | None]:
+    """Each topic's NPMI among the words that the model knows; by whole documents, if they have no order."""
+    if documents.counts is None:
+        index, measure = index_of(documents, fitted.text), GENSIM["c_npmi"]
+    else:
+        index = CoherenceIndex.from_counts(found.counts, fitted.vocabulary)
+        measure = GENSIM["c_npmi"]._replace(window=WHOLE_DOCUMENT)
+    # A few documents may lack nearly all of a topic's words.
+    scorable = {topic: words for topic, words in enumerate(fitted.top_words()) if measure.can_score(index, [words])}
+    scores = dict(zip(scorable, measure.per_topic(index, list(scorable.values())).tolist(), strict=True))
+    return list(map(scores.get, range(fitted.num_topics)))
+
+
+def describe_topics(fitted: Fitted, documents: Documents | None, found: DocumentTopics | None) -> list[Topic]:
+    """In the order of their numbers."""
+    unknown: list[Any] = [None] * fitted.num_topics
+    if documents is None or found is None:
+        counts, shares, word_shares, coherence = unknown, fitted.shares, fitted.shares, unknown
+    else:
+        counts = count_by_topic(found.strongest(), fitted.num_topics).tolist()
+        shares, word_shares = np.divide(counts, len(found.fit)), found.shares()
+        coherence = coherences(fitted, documents, found)
+    steadiness = unknown if fitted.steadiness is None else fitted.steadiness.tolist()
+    similarity = hierarchy.similarities(fitted)
+
+    def describe(topic: int, columns: np.ndarray) -> Topic:
+        weights = fitted.topic_words[topic, columns] / fitted.topic_words[topic, columns[0]]
+        nearest = [other for other in largest(similarity[topic], _NEIGHBOURS + 1).tolist() if other != topic]
+        return Topic(
+            number=topic,
+            name=fitted.names[topic],
+            words=[Word(fitted.vocabulary[column], weight) for column, weight in zip(columns, weights, strict=True)],
+            share=float(shares[topic]),
+            documents=counts[topic],
+            word_share=float(word_shares[topic]),
+            steadiness=steadiness[topic],
+            coherence=coherence[topic],
+            neighbours=nearest[:_NEIGHBOURS],
+        )
+
+    return [describe(topic, columns) for topic, columns in enumerate(shown_columns(fitted))]
+
+
+def group_into_themes(fitted: Fitted, topics: list[Topic]) -> list[Theme]:
+    """The largest first. A few topics can be taken in at a glance, so each is then a theme of its own."""
+    count = len(topics) if len(topics) <= _MOST_TOPICS_WITHOUT_THEMES else min(_MOST_THEMES, len(topics) // 2)
+    themes = []
+    for name, group in zip(edits.reduce(fitted, count).names, hierarchy.groups(fitted, count), strict=True):
+        members = sorted((topics[number] for number in group), key=lambda topic: -topic.share)
+        themes.append(Theme(name if len(members) > 1 else members[0].name, members))
+    return sorted(themes, key=lambda theme: -theme.share)
+
+
+def remove_event_prefixes(themes: list[Theme]) -> None:
+    """A reader needs "Paris", and not "loc:Paris"."""
+    for theme in themes:
+        theme.name = _EVENT_PREFIX.sub("", theme.name)
+        for topic in theme.topics:
+            topic.name = _EVENT_PREFIX.sub("", topic.name)
+            topic.words = [Word(_EVENT_PREFIX.sub("", text), weight) for text, weight in topic.words]

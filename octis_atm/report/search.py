@@ -1,0 +1,94 @@
+"""The index that the page searches: each word's forms, and the topics that it is typical of."""
+
+import re
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from octis_atm.fitted.documents import NO_TOPIC, DocumentTopics
+from octis_atm.fitted.model import Fitted
+from octis_atm.fitted.ranking import largest
+from octis_atm.report.marking import Forms
+from octis_atm.text.pipeline import RawText
+
+_MOST_TERMS = 20_000
+_MOST_TOPICS_FOR_A_TERM = 8
+_LEAST_USES = 3  # in a topic. Fewer are chance, and might give away a rare name
+_LEAST_RATIO = 2  # of a term's rate in a topic to its rate elsewhere
+_LEAST_PART_OF_THE_BEST = 0.25
+_ENGLISH_ENDINGS = {"s": [""], "es": [""], "ies": ["y"], "ied": ["y"], "ed": ["e", ""], "ing": ["e", ""]}
+
+
+def forms_by_column(fitted: Fitted) -> list[Forms]:
+    """With the user's own "new_york", and the tagged "loc:New York", as the words that a reader sees."""
+    forms = fitted.text.forms()
+    if isinstance(fitted.text, RawText):
+        return [forms[entry] for entry in fitted.vocabulary]
+    return [
+        [[part] for (word,) in forms[entry] for part in re.split("[_:]", word) if part] for entry in fitted.vocabulary
+    ]
+
+
+def _terms(forms: list[Forms]) -> tuple[list[list[str]], sparse.csr_matrix]:
+    """The words and phrases, and (columns, terms): which of them each column holds. "Crude oil" holds "oil" too.
+
+    A word is listed as its forms. A phrase is listed as the first forms of its words, joined by spaces.
+    """
+    places: dict[tuple[str, ...], int] = {}
+    columns, terms = [], []
+    for column, words in enumerate(forms):
+        phrase = [[" ".join(word[0] for word in words)]] if len(words) > 1 else []
+        for term in map(tuple, words + phrase):
+            columns.append(column)
+            terms.append(places.setdefault(term, len(places)))
+    holds = sparse.csr_matrix((np.ones(len(terms), np.float32), (columns, terms)), (len(forms), len(places)))
+    return list(map(list, places)), holds.sign()
+
+
+def _uses(fitted: Fitted, found: DocumentTopics | None, holds: sparse.csr_matrix) -> tuple[np.ndarray, np.ndarray]:
+    """(topics, terms): how many of each topic's documents have the term. Also each topic's number of documents.
+
+    Without documents, both are the numbers of tokens that the model expects.
+    """
+    if found is None:
+        sizes = fitted.shares * fitted.word_counts.sum()
+        return (fitted.word_probabilities() * sizes[:, None]) @ holds, sizes
+    main = found.strongest()
+    rows = np.flatnonzero(main != NO_TOPIC)
+    members = sparse.csr_matrix((np.ones(len(rows), np.float32), (main[rows], rows)), (fitted.num_topics, len(main)))
+    return (members @ (found.counts @ holds).sign()).toarray(), np.diff(members.indptr)
+
+
+def _relevance(uses: np.ndarray, sizes: np.ndarray, is_shown: np.ndarray) -> np.ndarray:
+    """The geometric mean of the topic's part of the term and the term's part of the topic, or 0 for no match."""
+    totals, sizes = uses.sum(axis=0), sizes[:, None]
+    scores = uses / np.sqrt(np.maximum(totals * sizes, 1))
+    is_typical = uses * (sizes.sum() - sizes) >= _LEAST_RATIO * (totals - uses) * sizes
+    is_match = is_typical & (uses >= _LEAST_USES) & (scores >= _LEAST_PART_OF_THE_BEST * scores.max(axis=0))
+    return np.where(is_shown | is_match, np.maximum(scores, 1e-3), 0)
+
+
+def _endings(fitted: Fitted) -> dict[str, list[str]]:
+    """For a query's forms that the corpus lacks."""
+    if not isinstance(fitted.text, RawText):
+        return {}
+    inflections = fitted.text.lexicon.inflections
+    return {**inflections.endings, **(_ENGLISH_ENDINGS if inflections.english else {})}
+
+
+def search_index(fitted: Fitted, forms: list[Forms], found: DocumentTopics | None, shown: np.ndarray) -> dict[str, Any]:
+    """`shown` has the columns of the words that the page lists for each topic, which always find it."""
+    terms, holds = _terms(forms)
+    is_shown = np.array([holds[columns].getnnz(axis=0) > 0 for columns in shown])
+    uses, sizes = _uses(fitted, found, holds)
+    relevance = _relevance(uses, sizes, is_shown)
+    priority = np.where(is_shown.any(axis=0), np.inf, uses.max(axis=0))
+    entries = []
+    for term in largest(priority, _MOST_TERMS) if terms else ():
+        if priority[term] >= _LEAST_USES:
+            scores = relevance[:, term]
+            topics = [int(topic) for topic in largest(scores, _MOST_TOPICS_FOR_A_TERM) if scores[topic]]
+            matches = [[topic, round(1000 * scores[topic]), round(uses[topic, term])] for topic in topics]
+            entries.append([terms[term], matches])
+    return {"terms": entries, "endings": _endings(fitted)}
