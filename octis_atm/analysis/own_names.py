@@ -77,9 +77,9 @@ def without_words(vocabulary: Vocabulary, counts: Counts, columns: Iterable[int]
     return as_counts(counts @ sparse.csr_matrix((np.ones(len(old), np.float32), (old, new)), (len(vocabulary),) * 2))
 
 
-def texts_without(text: TextPipeline, texts: Iterable[str], columns: Iterable[int], handles: bool) -> list[str]:
-    """For a sentence encoder. It also reads @handles, which never reach the counts."""
-    forms, patterns = text.forms(), [r"(?<!\w)@\w+"] * handles
+def texts_without(text: TextPipeline, texts: Iterable[str], columns: Iterable[int]) -> list[str]:
+    """For a sentence encoder."""
+    forms, patterns = text.forms(), []
     for entry in sorted((text.vocabulary[column] for column in columns), key=len, reverse=True):
         pattern = r"\W+".join(f"(?:{'|'.join(map(re.escape, word))})" for word in forms[entry])
         patterns.append(pattern if is_unspaced(entry[0]) else rf"(?<!\w)[@#]?{pattern}(?:['’]s)?(?!\w)")

@@ -106,10 +106,9 @@ def _without_names(
         places = map(fitted.text.place_of, [ignore] if isinstance(ignore, str) else ignore)
         columns = [place for place in places if place is not None]
     prose = documents.prose if fitted.meaning and documents.vectors is None else None  # what an encoder would read
-    without_handles = bool(groups and ignore is None and prose is not None)
-    if found and not (columns or without_handles):
+    if found and not columns:
         return found, []
-    to_encode = documents if prose is None else Documents(texts_without(fitted.text, prose, columns, without_handles))
+    to_encode = documents if prose is None else Documents(texts_without(fitted.text, prose, columns))
     counts = without_words(fitted.vocabulary, counts, columns) if columns else counts
     found = infer(fitted, counts, documents.unknown(fitted.text), vectors_of(fitted, to_encode))
     words = [fitted.vocabulary[column] for column in columns]

@@ -22,4 +22,4 @@ def suggest_encoder(model: "Fitted", found: "DocumentTopics") -> None:
         return
     if np.median(found.lengths) <= _WORDS_OF_A_SHORT_TEXT:
         encoder = ENGLISH_ENCODER if model.text.lexicon.inflections.english else MULTILINGUAL_ENCODER
-        notify(f"These texts are short, so a downloaded encoder would group them better: --encoder {encoder}")
+        notify(f"These texts are short, so an encoder, which is a download, may group them better: --encoder {encoder}")

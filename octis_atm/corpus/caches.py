@@ -28,8 +28,12 @@ class Cache:
         return dict(row for key in set(keys) for row in self._database.execute(query, [key]))
 
     def put(self, values: Mapping[str, str | bytes]) -> None:
-        with self._database:
-            self._database.executemany(f"INSERT OR REPLACE INTO {self._table} VALUES (?, ?)", values.items())
+        self._database.executemany(f"INSERT OR REPLACE INTO {self._table} VALUES (?, ?)", values.items())
+
+    def commit(self) -> None:
+        """What was put so far then survives an interruption."""
+        self._database.commit()
 
     def close(self) -> None:
+        self.commit()
         self._database.close()

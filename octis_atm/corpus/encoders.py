@@ -3,6 +3,7 @@
 import hashlib
 import itertools
 import math
+import re
 import shlex
 from collections.abc import Iterable
 from contextlib import closing
@@ -20,6 +21,7 @@ from octis_atm.text.markup import without_markup
 # Any change of the encoder's weights changes this text's vector.
 _PROBE = "The harbour was closed on Monday, so why has my parcel of 12 books not arrived?"
 _COSINE_OF_ONE_ENCODER = 0.999
+_LINK_OR_HANDLE = re.compile(r"(?<!\w)(?:@\w+|(?:https?://|www\.)[!-~]+)")
 _TOKENS_TO_SPARE = 8  # for the encoder's own markers, and for words that a cut splits
 _TEXTS_AT_ONCE = 128
 _MOST_REMEMBERED = 200_000
@@ -30,6 +32,12 @@ _opened: dict[tuple[Any, ...], "SentenceEncoder"] = {}  # only the last one
 class EncoderIdentity(NamedTuple):
     name: str  # on the Hugging Face Hub, or a folder
     probe: np.ndarray  # its vector for one fixed text
+
+
+def _readable(text: str) -> str:
+    """Without HTML, links and handles, which would group texts by their source and not by their subject."""
+    # A tokeniser refuses half of a surrogate pair.
+    return _LINK_OR_HANDLE.sub("", without_markup(text)).encode(errors="replace").decode()
 
 
 class SentenceEncoder:
@@ -44,8 +52,7 @@ class SentenceEncoder:
         """(texts, width), float32. A blank text gets zeros."""
         if len(self._remembered) > _MOST_REMEMBERED:
             self._remembered = {}
-        # A tokeniser refuses half of a surrogate pair.
-        texts = [without_markup(text).encode(errors="replace").decode() for text in texts]
+        texts = list(map(_readable, texts))
         vectors, probe = self._remembered, self.identity.probe
         keys = [hashlib.sha256(probe.round(3).tobytes() + text.encode()).hexdigest() for text in texts]
         with closing(Cache(cache_path, "vectors")) as cache:
@@ -60,6 +67,7 @@ class SentenceEncoder:
                     batch = missing[start : start + _TEXTS_AT_ONCE]
                     vectors.update(zip(batch, self._encode_whole([text_of[key] for key in batch]), strict=True))
                     cache.put({key: vectors[key].tobytes() for key in batch})
+                    cache.commit()
                     report(start + len(batch))
         return np.array([vectors[key] for key in keys], np.float32).reshape(len(keys), len(probe))
 

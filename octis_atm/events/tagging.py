@@ -3,12 +3,12 @@
 import hashlib
 import json
 import os
-import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from octis_atm.corpus.caches import Cache
 from octis_atm.errors import InputError
 from octis_atm.progress import progress
 
@@ -86,19 +86,6 @@ def _pieces(text: str, language: str) -> Iterator[str]:
     yield text
 
 
-def _open_cache(path: Path | None) -> sqlite3.Connection:
-    if path is not None:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.touch(mode=0o600)  # it holds words from the user's documents
-    cache = sqlite3.connect(path or ":memory:", timeout=60)
-    try:
-        cache.execute("CREATE TABLE IF NOT EXISTS tags (key TEXT PRIMARY KEY, tags TEXT)")
-    except sqlite3.DatabaseError as error:
-        cache.close()
-        raise InputError(f"{path} is not a tag cache ({error})") from None
-    return cache
-
-
 def _identity(name: str, pipeline: Any) -> list[Any]:
     files = sorted(Path(name).rglob("*")) if Path(name).is_dir() else []  # a folder can be retrained in place
     return [_RULES_VERSION, name, pipeline.meta.get("version"), [file.stat().st_mtime_ns for file in files]]
@@ -109,9 +96,8 @@ def tag(texts: Sequence[str], pipeline_name: str, cache_path: Path | None, proce
     pipeline = load_pipeline(pipeline_name)
     identity = json.dumps(_identity(pipeline_name, pipeline))
     keys = [hashlib.sha256((identity + text).encode()).hexdigest() for text in texts]
-    with closing(_open_cache(cache_path)) as cache:
-        stored = (cache.execute("SELECT key, tags FROM tags WHERE key = ?", [key]).fetchone() for key in set(keys))
-        known: dict[str, Tags] = {row[0]: json.loads(row[1]) for row in stored if row}
+    with closing(Cache(cache_path, "tags")) as cache:
+        known: dict[str, Tags] = {key: json.loads(stored) for key, stored in cache.get(keys).items()}
         missing = {
             key: list(_pieces(text, pipeline.lang)) for key, text in zip(keys, texts, strict=True) if key not in known
         }
@@ -123,7 +109,7 @@ def tag(texts: Sequence[str], pipeline_name: str, cache_path: Path | None, proce
         with closing(tagged), progress("Tagging", len(missing)) as report:
             for done, (key, pieces) in enumerate(missing.items(), 1):
                 known[key] = [tag for _ in pieces for tag in _tags(next(tagged))]
-                cache.execute("INSERT OR REPLACE INTO tags VALUES (?, ?)", [key, json.dumps(known[key])])
+                cache.put({key: json.dumps(known[key])})
                 if done % _BATCH == 0 or done == len(missing):
                     cache.commit()
                     report(done)

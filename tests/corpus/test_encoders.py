@@ -52,7 +52,7 @@ def encoded(monkeypatch):
 def test_the_end_of_a_long_text_counts(encoder):
     opened = encoders.open_encoder(encoder, download=False)
     start, end = "ant0 " * 16, "bee0 " * 16
-    whole, first, last, blank = opened.encode([start + end, start, end, " <br> "])
+    whole, first, last, blank = opened.encode([start + end, start, end, "@ant0 <br> https://example.org/bee0"])
     np.testing.assert_allclose(whole, (first + last) / 2, atol=1e-5)
     assert not blank.any()
     assert "".join(opened._pieces(text := "cat1, dog2! " * 50)) == text
