@@ -1,10 +1,14 @@
 """The commands around OCTIS and the installation: search, compare, dashboard and info."""
 
 import json
+import os
 import platform
+import signal
+import threading
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -12,11 +16,25 @@ from typing import Any
 import click
 
 from octis_atm._version import __version__
-from octis_atm.cli import options
+from octis_atm.cli import INTERRUPTED, options
 from octis_atm.cli.options import COUNT, PATH, Command
 from octis_atm.cli.printing import joined, show, show_json
 from octis_atm.plugin.hooks import require_octis
 from octis_atm.progress import notify
+
+
+@contextmanager
+def _starting_up() -> Iterator[None]:
+    """Ctrl-C ends the program at once. Nothing is written yet, and an interrupted import can raise any error."""
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    if not in_main_thread or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield
+        return
+    signal.signal(signal.SIGINT, lambda *_: os._exit(INTERRUPTED))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def _experiment(function: Callable[..., None]) -> click.Command:
@@ -47,15 +65,16 @@ def search(
     """
     require_octis()
     start = time.perf_counter()
-    from octis_atm.experiments.pools import warm_up
-    from octis_atm.experiments.search.config import read_config
+    with _starting_up():
+        from octis_atm.experiments.pools import warm_up
+        from octis_atm.experiments.search.config import read_config
 
-    config = read_config(config_file)
-    if output:
-        config.output = str(output.resolve())
-    if not (address or check):
-        warm_up()
-    from octis_atm.experiments.search.search import check_search, run_search
+        config = read_config(config_file)
+        if output:
+            config.output = str(output.resolve())
+        if not (address or check):
+            warm_up()
+        from octis_atm.experiments.search.search import check_search, run_search
 
     if check:
         space = list(check_search(config, local=address is None).space)
@@ -111,15 +130,16 @@ def compare(
       datasets: [path/to/folder]
       models: [ATM, ETM, sklearn.NMF]
     """
-    from octis_atm.experiments.comparison.config import read_config
-    from octis_atm.experiments.pools import warm_up
+    with _starting_up():
+        from octis_atm.experiments.comparison.config import read_config
+        from octis_atm.experiments.pools import warm_up
 
-    config = read_config(
-        config_file, {key: value for key, value in (("output", output), ("datasets", datasets)) if value}
-    )
-    if not (address or check):
-        warm_up()
-    from octis_atm.experiments.comparison.run import check_comparison, run_comparison
+        config = read_config(
+            config_file, {key: value for key, value in (("output", output), ("datasets", datasets)) if value}
+        )
+        if not (address or check):
+            warm_up()
+        from octis_atm.experiments.comparison.run import check_comparison, run_comparison
 
     if check:
         runs = len(check_comparison(config, local=address is None).cells) * len(config.seeds)

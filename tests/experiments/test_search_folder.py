@@ -134,6 +134,14 @@ def test_yaml_keeps_its_aliases_and_norwegian():
     assert read_values(Path("a.yaml"))["b"] == {"stop_words": "no", "log": False}
 
 
+def test_ctrl_c_during_an_import_that_disguises_it(write):
+    Path("skopt.py").write_text(
+        "import signal\ntry:\n    signal.raise_signal(signal.SIGINT)\nexcept KeyboardInterrupt:\n    raise RuntimeError"
+    )
+    done = subprocess.run([sys.executable, "-m", "octis_atm", "search", write(), "--check"], capture_output=True)
+    assert (done.stderr, done.returncode) == (b"", 130)
+
+
 def test_ctrl_c_while_the_workers_are_starting(write):
     command = [sys.executable, "-m", "octis_atm", "search", write()]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as search:
