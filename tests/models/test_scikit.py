@@ -1,6 +1,9 @@
 """scikit-learn's contract."""
 
+from pathlib import Path
+
 import numpy as np
+import pandas as pd
 import pytest
 import sklearn
 from corpora import THEMES, themes_found
@@ -91,3 +94,14 @@ def test_pandas_output_changes_no_event(documents):
         events = octis_atm.EventExtractor(4, seed=0).fit(articles).events()
     assert events == octis_atm.EventExtractor(4, seed=0).fit(articles).events()
     assert [event["size"] for event in events] == [60] * 4
+
+
+def test_pandas_output_changes_nothing(texts):
+    with sklearn.config_context(transform_output="pandas"):
+        model = ETM(9, 2, seed=0)
+        frame = model.fit_transform(pd.Series(texts, index=range(5, 245)))
+        octis_atm.write_report("report.html", model, texts)
+    assert (frame.index[0], frame.columns[0]) == (5, "topic_0")
+    np.testing.assert_array_equal(frame, model.transform(texts))
+    octis_atm.write_report("plain.html", model, texts)
+    assert Path("report.html").stat().st_size == Path("plain.html").stat().st_size
