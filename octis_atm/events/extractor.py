@@ -17,7 +17,7 @@ from octis_atm.events.merging import merge_topics
 from octis_atm.events.tagging import default_cache, tag
 from octis_atm.events.words import given_tags, tagged_words
 from octis_atm.files import PathLike
-from octis_atm.fitted.inference import infer, vectors_of
+from octis_atm.fitted.inference import topics_of
 from octis_atm.fitted.ranking import largest
 from octis_atm.formats.reading import as_documents
 from octis_atm.progress import silenced
@@ -32,7 +32,7 @@ _FOR_EVENTS = {
     # Every article matters, however short, and rare names are what tell events apart.
     **{"sampling": "uniform", "tf_power": 0.5, "idf_power": 1.8, "critic_decay": 1.0},
     # Merging mends what a single run leaves rough.
-    "runs": 1,
+    **{"runs": 1, "generator_size": 96, "critic_size": 128},
 }
 _LEAST_SHARE_OF_ARTICLES = 0.03  # of an event's, that use a word which is shown for it
 
@@ -98,8 +98,8 @@ class EventExtractor:
             if fitted.kind == "atm":  # its documents' topics no longer depend on these columns
                 is_shown = np.array([word_set(word) != NAME_PART for word in fitted.vocabulary])
                 fitted = replace(fitted, topics=fitted.topics * is_shown)
-            self.model_ = self.model.from_fitted(fitted)
-            self._found = infer(fitted, counts, vectors=vectors_of(fitted, self.articles_))
+            self._found = topics_of(fitted, self.articles_)
+            self.model_ = self.model.from_fitted(fitted.measured_on(self._found))
         self.seconds_ = {"tagging": tagged - start, "training": time.perf_counter() - tagged}
         self.proportions_, self.labels_ = self._found.proportions, self._found.strongest()
         return self

@@ -94,7 +94,7 @@ def _merging_down(found: Found, settler: Settler) -> Iterator[np.ndarray]:
 
 def _levels(corpus: Corpus, seed: int) -> list[Level]:
     trained = int(np.clip(corpus.train.shape[0] / _DOCUMENTS_FOR_A_TRAINED_TOPIC, 10, _MOST_TRAINED))
-    settings = ATMSettings.parse({"num_topics": trained // 2, "seed": seed, **_SCOUTS})
+    settings = ATMSettings.parse({"num_topics": trained // 2, "oversampling": 2, "seed": seed, **_SCOUTS})
     scouts = ATMTrainer(corpus, settings, torch.device("cpu"))
     with progress("Choosing the number of topics", scouts.total_steps) as report, sharing_cores(True) as share_cores:
         while scouts.steps_taken < scouts.total_steps and not scouts.finished:

@@ -14,7 +14,7 @@ from octis_atm.models.settling.pooling import pool
 
 _FIRST_ROUNDS, _ROUNDS_BETWEEN_MERGES, _LAST_ROUNDS = 4, 2, 10
 _MERGING_STAGES = 3
-_HOLDERS_FOR_HALF_THE_WEIGHT, _MORE_FOR_EACH_DOCUMENT = 18, 0.05
+_HOLDERS_FOR_HALF_THE_WEIGHT, _MORE_FOR_EACH_DOCUMENT = 35, 0.02
 _ENTRIES_TO_JUDGE_STEADINESS = 400_000
 
 
@@ -67,7 +67,9 @@ def word_weights_of(topics: Topics, settler: Settler, sharpness: float) -> np.nd
     """A word weighs more if the topic uses it often, if it sets the topic apart, and if training chose it."""
     frequencies, holders = settler.frequencies[:, None], document_frequencies(settler.counts)[:, None]
     apart = np.log(topics.words / frequencies).clip(1e-4) ** _by_sharpness(sharpness, 1, 0.5, 0.5)
-    chosen = (1 + topics.anchors / frequencies) ** _by_sharpness(sharpness, 0, 1, 1.5)
+    # Without a limit, a niche's rare names would stand for the whole of a topic that settling has widened.
+    chosen = np.minimum(1 + topics.anchors / frequencies, _by_sharpness(sharpness, 42, 42, 500))
+    chosen **= _by_sharpness(sharpness, 0, 1.3, 1.5)
     # A word of few documents is more likely chance, and cannot stand for a large topic.
     documents = topics.sizes / topics.sizes.sum() * len(topics.tokens)
     half_weight = (_HOLDERS_FOR_HALF_THE_WEIGHT + _MORE_FOR_EACH_DOCUMENT * documents).astype(np.float32)
