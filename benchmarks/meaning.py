@@ -63,6 +63,8 @@ def corpora() -> dict[str, Labelled]:
     if options.clinc:
         requests = pd.DataFrame(json.loads(options.clinc.read_text(encoding="utf-8"))["val"])
         found["CLINC150"] = Labelled.of(requests[0], requests[1])
+    papers = pd.read_csv(common.data_path("DBLP/corpus.tsv"), sep="\t", header=None).sample(2_000, random_state=0)
+    found["DBLP titles"] = Labelled.of(papers[0], papers[2])
     return found | {"News articles": Labelled.of(articles["text"], articles["label"])}
 
 

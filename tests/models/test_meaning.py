@@ -215,5 +215,5 @@ def test_vectors_are_never_ignored(model):
 def test_there_are_always_as_many_groups_as_asked(size, count, parts, seed):
     rng, count = np.random.default_rng(seed), min(count, size - 1)
     vectors = np.eye(4, dtype=np.float32)[rng.integers(3, size=size)] + rng.normal(0, 0.01, (size, 4)).astype("f")
-    near = Neighbourhood.of(vectors, sparse.csr_matrix(np.eye(5, dtype="f")[rng.integers(5, size=size)]), count)
+    near = Neighbourhood.of(vectors, count)
     assert np.unique(grouped(near, rng.dirichlet(np.ones(parts), size), count)).tolist() == list(range(count))

@@ -11,7 +11,7 @@ from octis_atm.fitted.ranking import unit_rows
 from octis_atm.models.meaning.neighbours import Neighbourhood
 
 _CENTRING_ROUNDS, _MOVING_ROUNDS, _MERGING_STAGES = 4, 6, 2
-_WEIGHT_OF_COSINES, _WEIGHT_OF_TOPICS = 40.0, 0.5
+_WEIGHT_OF_COSINES, _WEIGHT_OF_TOPICS = 40.0, 0.2
 _COST_OF_SIZE = 1.0  # without it, a large group takes in its small neighbours
 _DECAY_OF_A_FAINT_LINK = 10.0
 

@@ -6,34 +6,24 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from octis_atm.corpus.copies import rarities
 from octis_atm.counts import Counts, as_counts, row_totals
 from octis_atm.fitted.ranking import unit_rows
 
 _FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS = 5, 32
-_WEIGHT_OF_WORDS = 0.4  # in ranking the neighbours, beside 1 for the vectors
 _WORDS_OF_AN_ARTICLE, _MOST_LENDERS = 40, 10
 _PAIRS_AT_ONCE = 1 << 22
 
 
-def _nearest(vectors: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """For each unit vector, the rows of the `count` nearest others, and their cosines."""
-    rows, cosines = np.empty((len(vectors), count), np.int64), np.empty((len(vectors), count), np.float32)
-    step = max(1, _PAIRS_AT_ONCE // len(vectors))
+def _nearest(vectors: np.ndarray, count: int) -> np.ndarray:
+    """For each unit vector, the rows of the `count` nearest others, in order."""
+    step, blocks = max(1, _PAIRS_AT_ONCE // len(vectors)), []
     for start in range(0, len(vectors), step):
-        block = slice(start, start + step)
-        to_all = vectors[block] @ vectors.T
-        np.fill_diagonal(to_all[:, start:], -2)
-        rows[block] = np.argpartition(to_all, -count, axis=1)[:, -count:]
-        cosines[block] = np.take_along_axis(to_all, rows[block], axis=1)
-    return rows, cosines
-
-
-def _word_cosines(counts: Counts, neighbours: np.ndarray) -> np.ndarray:
-    """Between each document's TF-IDF and its neighbours'."""
-    weights = counts.sqrt() @ sparse.diags(rarities(counts))
-    unit = as_counts(sparse.diags(row_totals(weights.power(2)) ** -0.5) @ weights)
-    return np.column_stack([row_totals(unit.multiply(unit[column])) for column in neighbours.T])
+        cosines = vectors[start : start + step] @ vectors.T
+        np.fill_diagonal(cosines[:, start:], -2)
+        rows = np.argpartition(cosines, -count, axis=1)[:, -count:]
+        order = np.argsort(-np.take_along_axis(cosines, rows, axis=1), kind="stable")
+        blocks.append(np.take_along_axis(rows, order, axis=1))
+    return np.concatenate(blocks)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,14 +33,11 @@ class Neighbourhood:
     neighbours: np.ndarray  # (documents, count), the nearest first
 
     @classmethod
-    def of(cls, vectors: np.ndarray, counts: Counts, num_topics: int) -> "Neighbourhood":
-        """The vectors choose the neighbours, and shared words help to rank them."""
+    def of(cls, vectors: np.ndarray, num_topics: int) -> "Neighbourhood":
         vectors, size = unit_rows(vectors), len(vectors)
         spread = max(1e-6, float(vectors.var(axis=0).sum()))
         count = min(size - 1, int(np.clip(2 * size / num_topics, _FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS)))
-        neighbours, cosines = _nearest(vectors, count)
-        nearness = cosines / spread + _WEIGHT_OF_WORDS * _word_cosines(counts, neighbours)
-        return cls(vectors, spread, np.take_along_axis(neighbours, np.argsort(-nearness, kind="stable"), axis=1))
+        return cls(vectors, spread, _nearest(vectors, count))
 
     def _to_nearest(self, weights: np.ndarray) -> sparse.csr_matrix:
         """From each document to its first neighbours, with a weight for each rank."""

@@ -50,7 +50,7 @@ class MeaningTrainer(ATMTrainer):
             )
         self.own_counts = corpus.train[rows[distinct]]
         with one_blas_thread():
-            self.near = Neighbourhood.of(vectors[distinct], self.own_counts, settings.num_topics)
+            self.near = Neighbourhood.of(vectors[distinct], settings.num_topics)
         return self.near.enriched(self.own_counts)
 
     def _group(self, found: Found) -> tuple[Topics, np.ndarray]:
