@@ -125,6 +125,10 @@ def topic(text: str) -> int | str:
     return int(text) if text.strip().isdecimal() else text.strip()
 
 
+def word_list(text: str) -> list[str]:
+    return [word.strip() for word in text.split(",") if word.strip()]
+
+
 def top_words(default: int = 10) -> Decorator:
     return click.option("--top-words", "-n", type=COUNT, default=default, show_default=True, help="Words to list.")
 

@@ -52,7 +52,10 @@ def _as_json(result: "Prevalence") -> dict[str, Any]:
 @click.option("--period", metavar="PERIOD", help="day, week, month, quarter, year or decade. [default: what suits]")
 @click.option("--day-first/--month-first", default=None, help="How to read 03/04/2021, if no other date shows it.")
 @click.option(
-    "--ignore", metavar="WORD,...", help="Words not to count, in place of the groups' own names; '' counts every word."
+    "--ignore",
+    type=options.word_list,
+    metavar="WORD,...",
+    help="Words not to count, in place of the groups' own names; '' counts every word.",
 )
 @click.option("--findings", type=options.COUNT, metavar="N", default=15, show_default=True, help="Findings to print.")
 @click.option("--output", "-o", type=PATH, help="Write all shares and intervals, as .csv, .xlsx, .parquet or the like.")
@@ -80,8 +83,6 @@ def prevalence(
     asked = {name: values.pop(name) for name in ("by", "over", "period", "day_first", "ignore")}
     if asked["by"] is None and asked["over"] is None:
         raise InputError("name a column to compare by (--by), or a column of dates (--over)")
-    if asked["ignore"] is not None:
-        asked["ignore"] = [word.strip() for word in asked["ignore"].split(",") if word.strip()]
     if plot and plot.suffix.lower() not in _PICTURES:
         raise InputError(f"{plot}: a plot's name must end in one of {', '.join(_PICTURES)}")
     check_output(output, force, model, source)

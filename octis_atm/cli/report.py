@@ -30,8 +30,8 @@ class _BriefCommand(Command):
 
 @click.command(
     cls=_BriefCommand,
-    epilog=f"{INPUT_HELP}\n\nIt also takes --period, --day-first and --month-first, as prevalence does, --json, "
-    "--quiet, and the options for reading and training that octis-atm fit --help lists.",
+    epilog=f"{INPUT_HELP}\n\nIt also takes --period, --day-first and --ignore, as prevalence does, --json, --quiet, "
+    "and the options for reading and training that octis-atm fit --help lists.",
 )
 @click.argument("first", metavar="INPUT | MODEL", type=PATH)
 @click.argument("second", metavar="[INPUT]", type=PATH, required=False)
@@ -40,6 +40,7 @@ class _BriefCommand(Command):
 @click.option("--by", metavar="COLUMN", help="Compare the groups in this column.")
 @click.option("--over", metavar="COLUMN", help="Follow the topics over the dates in this column.")
 @click.option("--period")
+@click.option("--ignore", type=options.word_list)
 @click.option("--day-first/--month-first", default=None)
 @click.option("--num-topics", "-k", metavar="N", help="Number of topics. [default: chosen from the documents]")
 @click.option(
@@ -65,7 +66,7 @@ def report(
     """
     from octis_atm.formats.container import is_saved_model
 
-    contents = options.take(values, ["examples", "by", "over", "period", "day_first"])
+    contents = options.take(values, ["examples", "by", "over", "period", "day_first", "ignore"])
     name = "input" if (second or first) == STANDARD_STREAM else (second or first).resolve().stem
     output = output or Path(f"{name}-report.html")
     check_output(output, force, first, second)

@@ -11,6 +11,7 @@ from octis_atm.analysis.prevalence import Prevalence
 from octis_atm.report.drawings import points
 
 _HEADROOM = 1.5  # an interval that reaches further above the largest share runs off the chart
+_LONGEST_STEP = 3.5  # usual steps. A weekend is no gap
 _ROUND_NUMBERS = np.outer([0.001, 0.01, 0.1], [1, 2, 4, 6, 8, 10]).ravel()
 
 
@@ -24,7 +25,7 @@ class Estimate(NamedTuple):
 
 class Trend(NamedTuple):
     line: str
-    band: str
+    stretches: list[tuple[str, str]]  # a line and its band, for each stretch without a long gap
     top: float  # the share at the top of the chart
 
 
@@ -69,11 +70,21 @@ class Breakdown:
         return elapsed / (elapsed[-1] or 1)
 
     @cached_property
+    def _stretches(self) -> list[np.ndarray]:
+        steps = np.diff(self._across)
+        gaps = np.flatnonzero(steps > _LONGEST_STEP * np.median(steps)) if len(steps) else steps.astype(int)
+        return np.split(np.arange(len(self)), gaps + 1)
+
+    @cached_property
     def span(self) -> tuple[str, str]:
         return self._labels[self._sets[0]], self._labels[self._sets[-1]]
 
     def trend(self, topic: int) -> Trend:
         shares, lows, highs = (values[self._sets, topic] for values in (self._shares, self._lows, self._highs))
         top = _ROUND_NUMBERS[np.searchsorted(_ROUND_NUMBERS, min(highs.max(), _HEADROOM * shares.max(), 1))]
-        outline = np.concatenate([self._across, self._across[::-1]]), np.concatenate([highs, lows[::-1]])
-        return Trend(points(self._across, shares / top), points(outline[0], (outline[1] / top).clip(0, 1)), top)
+
+        def drawn(values: np.ndarray, at: np.ndarray) -> str:
+            return points(self._across[at], (values[at] / top).clip(0, 1))
+
+        stretches = [(drawn(shares, at), f"{drawn(highs, at)} {drawn(lows, at[::-1])}") for at in self._stretches]
+        return Trend(" ".join(line for line, _ in stretches), stretches, top)

@@ -18,8 +18,8 @@ from octis_atm.report.quotes import Quote
 from octis_atm.text.word_sets import NAME_PART, PREFIXES
 
 WORDS_SHOWN = 15
-_MOST_TOPICS_WITHOUT_THEMES = 12
-_MOST_THEMES = 10
+_THEMES_AT_A_GLANCE, _MANY_THEMES = 12, 20
+_TOPICS_THAT_A_NAME_COVERS = 8
 _NEIGHBOURS = 3
 _EVENT_PREFIX = re.compile(rf"\b(?:{'|'.join(filter(None, [NAME_PART, *PREFIXES.values()]))})")
 
@@ -104,20 +104,37 @@ def describe_topics(fitted: Fitted, documents: Documents | None, found: Document
     return [describe(topic, columns) for topic, columns in enumerate(shown_columns(fitted))]
 
 
+def _groups(fitted: Fitted) -> list[list[int]]:
+    """The hierarchy's joins, but for the last few, and those that make a group too large for a name to describe."""
+    count = fitted.num_topics
+    largest_group = max(_TOPICS_THAT_A_NAME_COVERS, count // _MANY_THEMES)
+    fewest_groups = count if count <= _THEMES_AT_A_GLANCE else min(_THEMES_AT_A_GLANCE, count // 2)
+    groups = {topic: [topic] for topic in range(count)}
+    joins = hierarchy.hierarchy(fitted)[: count - fewest_groups]
+    for node, (left, right, _, size) in enumerate(joins.astype(int).tolist(), count):
+        if size <= largest_group:
+            groups[node] = groups.pop(left) + groups.pop(right)
+    return sorted(map(sorted, groups.values()))
+
+
 def group_into_themes(fitted: Fitted, topics: list[Topic]) -> list[Theme]:
     """The largest first. A few topics can be taken in at a glance, so each is then a theme of its own."""
-    count = len(topics) if len(topics) <= _MOST_TOPICS_WITHOUT_THEMES else min(_MOST_THEMES, len(topics) // 2)
-    themes = []
-    for name, group in zip(edits.reduce(fitted, count).names, hierarchy.groups(fitted, count), strict=True):
+    groups, themes = _groups(fitted), []
+    merged = edits.regroup(fitted, [group for group in groups if len(group) > 1])
+    for name, group in zip(merged.names, groups, strict=True):
         members = sorted((topics[number] for number in group), key=lambda topic: -topic.share)
         themes.append(Theme(name if len(members) > 1 else members[0].name, members))
     return sorted(themes, key=lambda theme: -theme.share)
 
 
-def remove_event_prefixes(themes: list[Theme]) -> None:
-    """A reader needs "Paris", and not "loc:Paris"."""
-    for theme in themes:
-        theme.name = _EVENT_PREFIX.sub("", theme.name)
-        for topic in theme.topics:
-            topic.name = _EVENT_PREFIX.sub("", topic.name)
-            topic.words = [Word(_EVENT_PREFIX.sub("", text), weight) for text, weight in topic.words]
+def main_themes(themes: list[Theme]) -> list[Theme]:
+    """Those that get a row and a colour of their own. The page folds the others into one row."""
+    return themes if len(themes) <= _THEMES_AT_A_GLANCE else themes[: _THEMES_AT_A_GLANCE - 2]
+
+
+def as_events(topics: list[Topic]) -> list[Theme]:
+    """Each event stands alone, and its words lose their prefixes: a reader needs "Paris", and not "loc:Paris"."""
+    for topic in topics:
+        topic.name = _EVENT_PREFIX.sub("", topic.name)
+        topic.words = [Word(_EVENT_PREFIX.sub("", text), weight) for text, weight in topic.words]
+    return [Theme(topic.name, [topic]) for topic in sorted(topics, key=lambda topic: -topic.share)]

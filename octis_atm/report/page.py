@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from importlib import resources
 from typing import Any
 
@@ -21,7 +21,13 @@ from octis_atm.fitted.model import Fitted, Model, as_fitted
 from octis_atm.formats.reading import as_documents
 from octis_atm.report import drawings, wording
 from octis_atm.report.breakdowns import Breakdown
-from octis_atm.report.contents import describe_topics, group_into_themes, remove_event_prefixes, shown_columns
+from octis_atm.report.contents import (
+    as_events,
+    describe_topics,
+    group_into_themes,
+    main_themes,
+    shown_columns,
+)
 from octis_atm.report.marking import Forms, Marker
 from octis_atm.report.quotes import Quote, quotes_of
 from octis_atm.report.search import forms_by_column, search_index
@@ -95,13 +101,13 @@ def _render(**contents: Any) -> str:
 
 
 def _breakdown(
-    fitted: Fitted, documents: Documents | None, found: DocumentTopics | None, **asked: Any
+    fitted: Fitted, documents: Documents | None, found: DocumentTopics | None, ignore: Any, **asked: Any
 ) -> Breakdown | None:
     if all(value is None for value in asked.values()):
         return None
     if documents is None:
         raise InputError("comparing groups or following trends needs the documents as well as the model")
-    return Breakdown(prevalence(fitted, documents, found=found, **asked), fitted.num_topics)
+    return Breakdown(prevalence(fitted, documents, found=found, ignore=ignore, **asked), fitted.num_topics)
 
 
 def write_report(
@@ -115,13 +121,14 @@ def write_report(
     over: Any = None,
     period: str | None = None,
     day_first: bool | None = None,
+    ignore: Iterable[str] | None = None,
     events: Sequence[Mapping[str, Any]] | None = None,
 ) -> None:
     """Write the HTML report of a model.
 
     With `documents` it counts them by topic, and quotes `examples` typical ones for each; with 0 it
     holds none of their text. `by` adds differences between groups and `over` adds trends: they,
-    `period` and `day_first` are as in `prevalence`. `events` is the result of `EventExtractor.events`.
+    `period`, `day_first` and `ignore` are as in `prevalence`. `events` is from `EventExtractor.events`.
     """
     if examples < 0:
         raise InputError(f"examples must be 0 or more, not {examples}")
@@ -131,14 +138,13 @@ def write_report(
         found = topics_of(fitted, documents)
         if not found.lengths.any():
             raise InputError("none of the documents has a word that the model knows")
-    groups = _breakdown(fitted, documents, found, by=by)
-    periods = _breakdown(fitted, documents, found, over=over, period=period, day_first=day_first)
+    groups = _breakdown(fitted, documents, found, ignore, by=by)
+    periods = _breakdown(fitted, documents, found, ignore, over=over, period=period, day_first=day_first)
 
     topics, forms = describe_topics(fitted, documents, found), forms_by_column(fitted)
-    themes, misfits = group_into_themes(fitted, topics), []
-    if events:  # their documents are lists of tags, so their headlines stand in for quotes
-        remove_event_prefixes(themes)
-    elif found and examples:
+    themes = as_events(topics) if events else group_into_themes(fitted, topics)
+    misfits: list[Quote] = []
+    if found and examples and not events:  # events' documents are lists of tags, so headlines stand in for quotes
         *typical, misfits = _quotes(fitted, forms, documents, found, examples)
         for topic, quotes in zip(topics, typical, strict=True):
             topic.quotes = quotes
@@ -148,7 +154,9 @@ def write_report(
         collection=found and _collection(documents, found),
         topics=topics,
         themes=themes,
-        colours={topic.number: place for place, theme in enumerate(themes) for topic in theme.topics},
+        main_themes=main_themes(themes),
+        colours=dict.fromkeys(range(len(topics)), "plain")
+        | {topic.number: place for place, theme in enumerate(main_themes(themes)) for topic in theme.topics},
         quotes=[*(quote for topic in topics for quote in topic.quotes), *misfits],
         misfits=misfits,
         groups=groups,

@@ -11,7 +11,7 @@ from octis_atm.report.marking import Marker
 from octis_atm.report.wording import direction
 from octis_atm.text.markup import prose_of, without_markup
 
-_EXCERPT = 320  # characters
+_EXCERPT, _HEADLINE = 320, 140  # characters
 _ROOM = 1_200_000  # bytes for all the quoted text, so that the page can be mailed
 _LEAST_ROOM_FOR_ONE = 2000
 
@@ -29,6 +29,7 @@ class Quote:
     row: int
     id: str
     label: str
+    headline: str  # its title or all its text, if that is short enough to stand in a list
     title: Markup
     excerpt: Markup
     text: Markup | None  # if there is more than the excerpt
@@ -82,13 +83,15 @@ def quotes_of(documents: Documents, markers: Mapping[int, Marker], strip_markup:
     def quote(row: int, marker: Marker) -> Quote:
         title, whole = _shortened(readable(titles[row], strip_markup), _EXCERPT), texts[row]
         text = _shortened(whole, len(whole.encode()[:room].decode(errors="ignore")))
-        is_short = len(text) <= 1.25 * _EXCERPT
+        length = _EXCERPT // 2 if len(text.encode()) > 2.5 * len(text) else _EXCERPT  # Chinese says more in each
+        is_short = len(text) <= 1.25 * length
         return Quote(
             row=row,
             id=names[row],
             label=_label(documents.labels[row]) if documents.labels else "",
+            headline=(title or text) if len(title or text) <= _HEADLINE else "",
             title=marker.marked(title),
-            excerpt=marker.marked(text if is_short else _shortened(text.replace("\n", " "), _EXCERPT)),
+            excerpt=marker.marked(text if is_short else _shortened(text.replace("\n", " "), length)),
             text=None if is_short else marker.marked(text),
             is_cut=text != whole,
             direction=direction(f"{title} {text}"),

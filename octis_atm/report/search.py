@@ -10,6 +10,7 @@ from octis_atm.fitted.documents import NO_TOPIC, DocumentTopics
 from octis_atm.fitted.model import Fitted
 from octis_atm.fitted.ranking import largest
 from octis_atm.report.marking import Forms
+from octis_atm.text.languages import all_function_words, function_words
 from octis_atm.text.pipeline import RawText
 
 _MOST_TERMS = 20_000
@@ -77,6 +78,13 @@ def _endings(fitted: Fitted) -> dict[str, list[str]]:
     return {**inflections.endings, **(_ENGLISH_ENDINGS if inflections.english else {})}
 
 
+def _fillers(fitted: Fitted) -> list[str]:
+    """The function words that the model passed over, as a query should."""
+    if not isinstance(fitted.text, RawText):
+        return sorted(function_words("en") - fitted.vocabulary.folded_places.keys())
+    return sorted(fitted.text.ignored & all_function_words())
+
+
 def search_index(fitted: Fitted, forms: list[Forms], found: DocumentTopics | None, shown: np.ndarray) -> dict[str, Any]:
     """`shown` has the columns of the words that the page lists for each topic, which always find it."""
     terms, holds = _terms(forms)
@@ -91,4 +99,4 @@ def search_index(fitted: Fitted, forms: list[Forms], found: DocumentTopics | Non
             topics = [int(topic) for topic in largest(scores, _MOST_TOPICS_FOR_A_TERM) if scores[topic]]
             matches = [[topic, round(1000 * scores[topic]), round(uses[topic, term])] for topic in topics]
             entries.append([terms[term], matches])
-    return {"terms": entries, "endings": _endings(fitted)}
+    return {"terms": entries, "endings": _endings(fitted), "fillers": _fillers(fitted)}

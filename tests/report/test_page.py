@@ -80,8 +80,9 @@ def test_search_ranks_by_relevance_and_reads_the_query_as_text(visit, report, mo
     page = visit(report)
     crude, cooking, war = (topic_with(model, word) for word in ("OPEC", "garlic", "troops"))
     assert found_topics(page, "oil") == found_topics(page, '"OILS"') == [crude, cooking]
-    for query in "opec", "OPEC's", "oil prices", "the price of oil", "refineries", "Barrel!":
+    for query in "opec", "OPEC's", "oil prices", "the oil prices", "refineries", "Barrel!":
         assert found_topics(page, query) == [crude], query
+    assert (found_topics(page, "garlic zebra"), page.locator("#matches .rows a").count()) == ([], 1)
     assert found_topics(page, "war") == [war]
     assert set(page.locator("#matches mark").all_inner_texts()) == {"war"}
     assert found_topics(page, "warr") == found_topics(page, "constructor (") == found_topics(page, "telesc") == []

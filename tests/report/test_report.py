@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from octis_atm import ETM, load, write_report
 from octis_atm.corpus.documents import Documents
 from octis_atm.report import plots, quotes
+from octis_atm.report.contents import describe_topics, group_into_themes, main_themes
 from octis_atm.report.layout import grid_places
 from octis_atm.report.marking import Marker
 from octis_atm.report.wording import direction, percent
@@ -135,3 +136,18 @@ def test_plots_from_python(documents):
         plots.training_curves(model).axes[0].lines[0].get_ydata().tolist()
         == model.history_["reconstruction_loss"].tolist()
     )
+
+
+def test_a_theme_is_never_too_large_for_its_name(documents):
+    fitted = ETM(120, 1, seed=0).fit(documents).fitted
+    themes = group_into_themes(fitted, describe_topics(fitted, None, None))
+    assert sorted(topic.number for theme in themes for topic in theme.topics) == list(range(120))
+    assert (max(len(theme.topics) for theme in themes) <= 8, len(main_themes(themes))) == (True, 10)
+
+
+def test_a_large_report_can_be_mailed(data):
+    """With long documents, a large vocabulary, groups and trends. Only a few documents a topic are in it."""
+    table = pd.read_json(data / "reuters_raw" / "reuters.jsonl", lines=True)[::4]
+    model = ATM(100, seed=0, runs=1, num_iterations=10).fit(table)
+    write_report("a.html", model, table, by="places", over="date")
+    assert Path("a.html").stat().st_size < 5_000_000

@@ -1,6 +1,7 @@
 // Ranks the topics and the quoted documents for a query, and lists them.
 
 const MOST_DOCUMENTS = 12;
+const MOST_PARTIAL_MATCHES = 5;
 const MOST_SUGGESTIONS = 6;
 const LONGEST_PHRASE = 4;
 const SCORE_OF_A_NAME = 300; // a word's score in the index is at most 1000
@@ -39,7 +40,7 @@ const searchedTopics = once(() =>
 const searchedDocuments = once(() =>
   all(".quote").map((quote) => {
     const paragraphs = all(quote.querySelector(".whole") ? ".title, .whole p" : ".title, .excerpt", quote);
-    const text = paragraphs.map((paragraph) => paragraph.textContent).join(" ");
+    const text = paragraphs.map((paragraph) => paragraph.textContent + (paragraph.matches(".title") ? " –" : "")).join(" ");
     return { quote, text };
   }),
 );
@@ -54,15 +55,15 @@ function phrasesIn(words) {
 }
 
 // Topics that match more of the query's words come first, and then those that match them better.
-function rankedTopics(words) {
-  const sought = [...phrasesIn(words), ...words.map((word) => ({ words: [word], term: word.term }))];
+function rankedTopics(words, phrases) {
+  const sought = [...phrases, ...words.map((word) => ({ words: [word], term: word.term }))];
   const results = searchedTopics().map((topic) => {
     const named = words.filter((word) => topic.name.has(word.key));
     const result = { ...topic, matched: new Set(named), score: SCORE_OF_A_NAME * named.length, evidence: [] };
     for (const { words: parts, term } of sought) {
       const [, score, documents] = term?.topics.find(([number]) => number === topic.number) ?? [];
       if (score === undefined) continue;
-      parts.forEach((word) => result.matched.add(word));
+      for (const word of parts) if (!word.isFiller) result.matched.add(word);
       result.score += score;
       result.evidence.push({ text: parts.map((word) => word.spelling).join(" "), documents, isPhrase: parts.length > 1 });
     }
@@ -143,14 +144,17 @@ const resultList = (heading, className, items) =>
   items.length ? [element("h2", {}, heading), element("ol", { className }, ...items)] : [];
 
 function showResults(query) {
-  const words = lexicon().words(query);
-  const topics = rankedTopics(words);
+  const typed = lexicon().words(query);
+  const words = typed.every((word) => word.isFiller) ? typed : typed.filter((word) => !word.isFiller);
+  const ranked = rankedTopics(words, phrasesIn(typed));
+  const best = ranked.filter((topic) => topic.matched.size === words.length);
+  const topics = ranked.slice(0, best.length + MOST_PARTIAL_MATCHES);
   const documents = words.length ? rankedDocuments(words) : [];
   const matched = new Set(topics.flatMap((topic) => [...topic.matched]));
-  const best = topics.filter((topic) => topic.matched.size === matched.size);
   const unmatched = words.filter((word) => !matched.has(word) && !word.term?.topics.length);
   const quoted = searchedDocuments().length ? ` and ${counted(documents.length, "quoted document")}` : "";
-  document.getElementById("found").replaceChildren(`${counted(topics.length, "topic")}${quoted} for `, inQuotes(query));
+  const partly = topics.length > best.length ? `, and ${counted(topics.length - best.length, "topic")} for part of it.` : ".";
+  document.getElementById("found").replaceChildren(`${counted(best.length, "topic")}${quoted} for `, inQuotes(query), partly);
   const shown = documents.length > MOST_DOCUMENTS ? `: the best ${MOST_DOCUMENTS}` : "";
   document.getElementById("matches").replaceChildren(
     ...unmatched.map(unmatchedNote),

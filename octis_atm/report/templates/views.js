@@ -20,8 +20,9 @@ function show() {
 }
 
 function arriveAt(target) {
-  const details = target.matches(".quote") ? target.querySelector("details") : target.closest("details");
-  if (details) details.open = true;
+  for (const details of all("details")) {
+    if (details.contains(target) || details.closest(".quote") === target) details.open = true;
+  }
   if (target.matches("#summary, [data-view]")) scrollTo(0, 0);
   else target.scrollIntoView();
   if (location.hash && document.activeElement !== searchBox) {

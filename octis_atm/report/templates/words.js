@@ -16,7 +16,8 @@ const folded = (text) =>
   lowered(text).normalize("NFD").replace(OPTIONAL_SIGNS, "").replace(/[ßςı’]/g, (letter) => PLAINER[letter]).normalize("NFC");
 
 class Lexicon {
-  constructor({ terms, endings }) {
+  constructor({ terms, endings, fillers }) {
+    this.fillers = new Set(fillers);
     this.endings = Object.entries(endings);
     this.exact = new Map();
     this.loose = new Map();
@@ -43,6 +44,11 @@ class Lexicon {
     return [spelling, ...bases].map((base) => this.known(base)).find(Boolean);
   }
 
+  // "US" is a word of its own, and "us" is not.
+  isFiller(spelling) {
+    return this.fillers.has(lowered(spelling)) && (spelling === lowered(spelling) || !this.exact.has(spelling));
+  }
+
   phrase(words) {
     return this.exact.get(words.map((word) => word.key).join(" "));
   }
@@ -51,7 +57,7 @@ class Lexicon {
   words(text) {
     return (text.match(RUN) ?? []).flatMap((run) => this.split(run)).map((spelling) => {
       const term = this.term(spelling);
-      return { spelling, term, key: term?.key ?? folded(spelling) };
+      return { spelling, term, key: term?.key ?? folded(spelling), isFiller: this.isFiller(spelling) };
     });
   }
 
