@@ -90,13 +90,13 @@ def _render(**contents: Any) -> str:
         percent=wording.percent, counted=wording.counted, direction=wording.direction, split_at=wording.split_at
     )
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    script = "\n".join(map(source, _SCRIPTS))
+    scripts = [Markup(source("start.js")), Markup("\n".join(map(source, _SCRIPTS)))]
     return environment.get_template("page.html").render(
         **contents,
         version=__version__,
         style=Markup(source("page.css")),
-        script=Markup(script),
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        scripts=scripts,
+        script_hashes=[base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts],
     )
 
 

@@ -66,8 +66,8 @@ def _relevance(uses: np.ndarray, sizes: np.ndarray, is_shown: np.ndarray) -> np.
     totals, sizes = uses.sum(axis=0), sizes[:, None]
     scores = uses / np.sqrt(np.maximum(totals * sizes, 1))
     is_typical = uses * (sizes.sum() - sizes) >= _LEAST_RATIO * (totals - uses) * sizes
-    is_match = is_typical & (uses >= _LEAST_USES) & (scores >= _LEAST_PART_OF_THE_BEST * scores.max(axis=0))
-    return np.where(is_shown | is_match, np.maximum(scores, 1e-3), 0)
+    is_strong = (uses >= _LEAST_USES) & (scores >= _LEAST_PART_OF_THE_BEST * scores.max(axis=0))
+    return np.where(is_typical & (is_shown | is_strong), np.maximum(scores, 1e-3), 0)
 
 
 def _endings(fitted: Fitted) -> dict[str, list[str]]:
@@ -86,7 +86,7 @@ def _fillers(fitted: Fitted) -> list[str]:
 
 
 def search_index(fitted: Fitted, forms: list[Forms], found: DocumentTopics | None, shown: np.ndarray) -> dict[str, Any]:
-    """`shown` has the columns of the words that the page lists for each topic, which always find it."""
+    """`shown` has the columns of the words that the page lists for each topic, which need less evidence."""
     terms, holds = _terms(forms)
     is_shown = np.array([holds[columns].getnnz(axis=0) > 0 for columns in shown])
     uses, sizes = _uses(fitted, found, holds)

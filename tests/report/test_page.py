@@ -191,7 +191,7 @@ def test_users_text_stays_text(visit, documents):
     assert (ATTACK in page.inner_text(".map"), ATTACK in page.inner_text("#groups")) == (True, True)
     page.fill("#search", ATTACK)
     assert ATTACK in page.inner_text("#found")
-    assert (page.evaluate("window.attacked"), page.locator("script, img").count()) == (None, 2)
+    assert (page.evaluate("window.attacked"), page.locator("script, img").count()) == (None, 3)
 
 
 def two_subjects(first, second, template, between):

@@ -11,7 +11,7 @@ from corpora import python
 from hypothesis import given
 from hypothesis import strategies as st
 
-from octis_atm import ETM, load, write_report
+from octis_atm import ATM, ETM, load, write_report
 from octis_atm.corpus.documents import Documents
 from octis_atm.report import plots, quotes
 from octis_atm.report.contents import describe_topics, group_into_themes, main_themes
@@ -148,6 +148,6 @@ def test_a_theme_is_never_too_large_for_its_name(documents):
 def test_a_large_report_can_be_mailed(data):
     """With long documents, a large vocabulary, groups and trends. Only a few documents a topic are in it."""
     table = pd.read_json(data / "reuters_raw" / "reuters.jsonl", lines=True)[::4]
-    model = ATM(100, seed=0, runs=1, num_iterations=10).fit(table)
+    model = ATM(100, seed=0, runs=1, num_iterations=40).fit(table)
     write_report("a.html", model, table, by="places", over="date")
     assert Path("a.html").stat().st_size < 5_000_000

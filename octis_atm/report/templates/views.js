@@ -109,4 +109,5 @@ prefersDark.addEventListener("change", () => setDark(prefersDark.matches));
 setDark(prefersDark.matches);
 all(".map").forEach(setUpMap);
 for (const scripted of all("[hidden]")) scripted.hidden = false;
+document.documentElement.classList.remove("loading");
 enter();
