@@ -123,7 +123,11 @@ def group_into_themes(fitted: Fitted, topics: list[Topic]) -> list[Theme]:
     merged = edits.regroup(fitted, [group for group in groups if len(group) > 1])
     for name, group in zip(merged.names, groups, strict=True):
         members = sorted((topics[number] for number in group), key=lambda topic: -topic.share)
-        themes.append(Theme(name if len(members) > 1 else members[0].name, members))
+        if len(members) == 1:
+            name = members[0].name
+        elif name in fitted.names:  # one name must not stand for two different shares
+            name += " and related"
+        themes.append(Theme(name, members))
     return sorted(themes, key=lambda theme: -theme.share)
 
 
