@@ -5,7 +5,6 @@ python benchmarks/meaning.py agreement --clinc data_full.json
 """
 
 import functools
-import importlib
 import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -147,14 +146,13 @@ def new_documents() -> pd.DataFrame:
 
 
 def speed() -> Iterator[common.Task]:
-    """Without encoding or imports. BERTopic compiles its code in a process's first fit, so that has its own row."""
-    for module in ("bertopic", "octis_atm.models.fitting"):
-        importlib.import_module(module)
-    for job, name in [("First fit: banking77", "banking77"), *zip(corpora(), corpora(), strict=True)]:
-        texts, _, count = corpora()[name]
+    """Without the encoding, the imports or the first fit of a process, in which BERTopic compiles its code."""
+    for model in (atm, bertopic):
+        model(corpora()["banking77, a fifth"].texts, vectors_of("banking77, a fifth"), 5, 0)
+    for name, (texts, _, count) in corpora().items():
         fits = (functools.partial(model, texts, vectors_of(name), count, 0) for model in (atm, bertopic))
         ours, theirs = common.side_by_side(1, *fits)
-        yield common.compare(job, ours, "BERTopic", theirs)
+        yield common.compare(name, ours, "BERTopic", theirs)
 
 
 def growth() -> Iterator[common.Task]:

@@ -20,8 +20,8 @@ from octis_atm.models.settling.steps import Found, Settled, steadiness_against, 
 from octis_atm.models.spectral import one_blas_thread
 from octis_atm.settings import ATMSettings
 
-_RUNS = 2  # the vectors steady the topics, so more runs add little
-_MOST_DOCUMENTS = 20_000  # finding neighbours is quadratic in them
+# The vectors finish the topics, so more training adds little. Finding neighbours is quadratic in the documents.
+_RECIPE = {"runs": 2, "num_iterations": 50, "core_words": 2000, "max_documents": 20_000}
 _SETTLING_ROUNDS, _PULL = 4, 0.1
 
 
@@ -35,7 +35,7 @@ class MeaningTrainer(ATMTrainer):
     def __init__(self, corpus: Corpus, settings: ATMSettings, device: torch.device) -> None:
         if not settings.settle:
             raise InputError("an encoder or embeddings need settle=True, which preset='paper' turns off")
-        super().__init__(corpus, settings.adapted(runs=_RUNS, max_documents=_MOST_DOCUMENTS), device)
+        super().__init__(corpus, settings.adapted(**_RECIPE), device)
         self.encoder = corpus.encoder
 
     def counts_to_learn_from(self, corpus: Corpus, settings: ATMSettings) -> Counts:
