@@ -190,7 +190,7 @@ def test_a_search_matches_vectors_with_its_shuffled_documents(cli, files):
         (TEXTS, "array of numbers"),
         (sparse.csr_matrix(VECTORS), "dense array"),
         ("absent.npy", "No such file"),
-        (np.ones((400, 3)), "only 1 documents"),
+        (np.ones((400, 3)), "of their own, which is 1"),
     ],
 )
 def test_bad_vectors_are_refused(embeddings, problem):
@@ -204,6 +204,7 @@ def test_vectors_are_never_ignored(model):
         "only ATM": lambda: ETM(4).fit(TEXTS, embeddings=VECTORS),
         "settle=True": lambda: ATM(4, preset="paper").fit(TEXTS, embeddings=VECTORS),
         "without the documents' embeddings": lambda: ATM(4, **QUICK).fit(TEXTS).transform(TEXTS, embeddings=VECTORS),
+        "all zeros": lambda: model.partial_fit(TEXTS[:3], embeddings=np.zeros((3, 32))),
         "3 columns": lambda: model.transform(TEXTS, embeddings=VECTORS[:, :3]),
         "allow_pickle": lambda: read(TEXTS, embeddings="objects.npy"),
     }.items():

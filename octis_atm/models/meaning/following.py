@@ -6,6 +6,7 @@ import numpy as np
 
 from octis_atm.corpus.encoded import TRAIN, Corpus
 from octis_atm.counts import Counts
+from octis_atm.errors import InputError
 from octis_atm.fitted.inference import STEPS
 from octis_atm.fitted.meaning import Meaning, memberships
 from octis_atm.fitted.mixture import distributions
@@ -41,6 +42,8 @@ def after_updating(model: Fitted, counts: Counts, vectors: np.ndarray | None) ->
     """New topics take the documents that their words claim. The rest join the old topic that is nearest."""
     if model.meaning is None or vectors is None:
         return model
+    if not vectors.any():
+        raise InputError("the new documents' embeddings are all zeros")
     by_words, old = _by_words(model, counts), len(model.meaning.sizes)
     claimed = by_words.argmax(axis=1) * (np.diff(counts.indptr) > 0)
     groups = np.where(claimed >= old, claimed, model.meaning.scores(vectors).argmax(axis=1))

@@ -45,8 +45,8 @@ class MeaningTrainer(ATMTrainer):
         distinct = _distinct(vectors)
         if len(distinct) <= settings.num_topics:
             raise InputError(
-                f"num_topics is {settings.num_topics:,}, and only {len(distinct):,} documents have both "
-                "a known word and a vector of their own"
+                "num_topics must be below the number of documents that have both a known word and a vector of "
+                f"their own, which is {len(distinct):,}"
             )
         self.own_counts = corpus.train[rows[distinct]]
         with one_blas_thread():
