@@ -21,6 +21,13 @@ def _with_values(counts: Counts, values: np.ndarray) -> Counts:
     return sparse.csr_matrix((values, counts.indices, counts.indptr), shape=counts.shape)
 
 
+def unit_tfidf(counts: Counts) -> Counts:
+    """Each document's counts times IDF, scaled to length 1."""
+    weights = _with_values(counts, counts.data * rarities(counts)[counts.indices])
+    norms = np.sqrt(row_totals(weights.power(2))).astype(np.float32)
+    return _with_values(counts, weights.data / np.repeat(norms, np.diff(counts.indptr)))
+
+
 def _least_cosines(counts: Counts, idf: np.ndarray) -> np.ndarray:
     information = row_totals(_with_values(counts, idf[counts.indices]))
     return np.interp(information, [_SLIGHT, _SUBSTANTIAL], [_COSINE_IF_SLIGHT, _COSINE_IF_SUBSTANTIAL])

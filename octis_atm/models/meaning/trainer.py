@@ -6,10 +6,10 @@ import numpy as np
 import torch
 
 from octis_atm.corpus.encoded import TRAIN, Corpus
-from octis_atm.counts import Counts, row_totals
+from octis_atm.counts import Counts
 from octis_atm.errors import InputError
 from octis_atm.fitted.meaning import Meaning, memberships
-from octis_atm.fitted.mixture import BACKGROUND, Mixture, distributions
+from octis_atm.fitted.mixture import Mixture, distributions
 from octis_atm.fitted.model import Learned
 from octis_atm.models.atm.trainer import ATMTrainer
 from octis_atm.models.meaning.grouping import grouped
@@ -53,27 +53,23 @@ class MeaningTrainer(ATMTrainer):
             self.near = Neighbourhood.of(vectors[distinct], settings.num_topics)
         return self.near.enriched(self.own_counts)
 
-    def _group(self, found: Found) -> tuple[Topics, np.ndarray]:
-        """The runs' narrow topics, and the documents' memberships of the final ones."""
-        settler = Settler.of(self.counts, _PULL)
-        start = settler.start(*found.anchors(self.counts.shape[1], self.settings.trained_topics))
-        narrow = settler.settle(start, _SETTLING_ROUNDS)
-        return narrow, memberships(grouped(self.near, distributions(narrow.tokens.T).T, self.settings.num_topics))
+    def _topics(self, found: Found, settler: Settler) -> Topics:
+        """Each holds whole documents."""
+        on_enriched = Settler.of(self.counts, _PULL)
+        start = on_enriched.start(*found.anchors(self.counts.shape[1], self.settings.trained_topics))
+        narrow = on_enriched.settle(start, _SETTLING_ROUNDS)
+        groups = grouped(self.near, distributions(narrow.tokens.T).T, self.settings.num_topics)
+        return settler.of_members(memberships(groups), narrow)
 
     def result(self) -> Learned:
         found, settler = self.found(), Settler.of(self.own_counts, _PULL)
-        lengths = row_totals(settler.counts).astype(np.float32)[:, None]
         with one_blas_thread():
-            narrow, members = self._group(found)
-            members = members[:, np.argsort(-(members * lengths).sum(axis=0), kind="stable")]
-            usage, tokens = settler.counts.T @ members, members * lengths
-
-            # A topic's words are its own documents'. Those that its main narrow topics chose rank higher.
-            own = (distributions(usage) - BACKGROUND * settler.frequencies[:, None]).clip(0)
-            anchors = narrow.anchors @ distributions((narrow.tokens.T @ members) ** 2)
-            topics = settler.start(distributions(own), np.ones(own.shape[1]))._replace(anchors=anchors, tokens=tokens)
-            word_weights = word_weights_of(topics, settler, self.settings.sharpness)
-
-            steadiness = steadiness_against(tokens, [self._group(half)[1] * lengths for half in found.halves()])
-            learned = self.learned(Settled(word_weights, Mixture.of_usage(usage), steadiness))
-            return replace(learned, meaning=Meaning.of(self.near.vectors, members.argmax(axis=1), self.encoder))
+            topics = self._topics(found, settler)
+            topics = topics.reordered(np.argsort(-topics.sizes, kind="stable"))
+            groups = topics.tokens.argmax(axis=1)
+            settled = Settled(
+                word_weights_of(topics, settler, self.settings.sharpness),
+                Mixture.of_usage(settler.counts.T @ memberships(groups)),
+                steadiness_against(topics.tokens, [self._topics(half, settler).tokens for half in found.halves()]),
+            )
+            return replace(self.learned(settled), meaning=Meaning.of(self.near.vectors, groups, self.encoder))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from octis_atm.counts import Counts, column_totals
+from octis_atm.counts import Counts, column_totals, row_totals
 from octis_atm.fitted.mixture import BACKGROUND, Mixture, distributions
 
 _STEPS_IN_A_ROUND, _STEPS_TO_RESUME = 3, 15
@@ -52,6 +52,14 @@ class Settler:
         own = distributions((mixture.used_words() - BACKGROUND * self.frequencies[:, None]).clip(0))
         tokens = mixture.estimate(self.counts, _STEPS_TO_RESUME).tokens
         return self.start(own, np.ones(own.shape[1]))._replace(tokens=tokens)
+
+    def of_members(self, members: np.ndarray, earlier: Topics) -> Topics:
+        """Topics that hold these parts of the documents, anchored by the earlier topics that share most with them."""
+        own = (distributions(self.counts.T @ members) - BACKGROUND * self.frequencies[:, None]).clip(0)
+        shared = distributions((earlier.tokens.T @ members) ** 2)
+        tokens = members * row_totals(self.counts).astype(np.float32)[:, None]
+        start = self.start(distributions(own), earlier.support @ shared)
+        return start._replace(anchors=earlier.anchors @ shared, tokens=tokens)
 
     def mixture(self, topics: Topics) -> Mixture:
         return Mixture.of(topics.words.T, self.frequencies, topics.sizes)

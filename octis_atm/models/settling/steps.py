@@ -11,6 +11,7 @@ from octis_atm.fitted.model import Learned
 from octis_atm.models.settling.em import Settler, Topics
 from octis_atm.models.settling.merging import merged
 from octis_atm.models.settling.pooling import pool
+from octis_atm.models.settling.short import are_short, with_whole_documents
 
 _FIRST_ROUNDS, _ROUNDS_BETWEEN_MERGES, _LAST_ROUNDS = 4, 2, 10
 _MERGING_STAGES = 3
@@ -60,7 +61,8 @@ def _settled(found: Found, settler: Settler, count: int, sharpness: float) -> To
     topics = settler.settle(settler.start(*found.anchors(len(settler.frequencies), parts)), _FIRST_ROUNDS)
     for size in np.geomspace(parts, count, _MERGING_STAGES + 1)[1:-1].round().astype(int):
         topics = settler.settle(merged(topics, size), _ROUNDS_BETWEEN_MERGES)
-    return settler.settle(merged(topics, count), _LAST_ROUNDS)
+    topics = settler.settle(merged(topics, count), _LAST_ROUNDS)
+    return with_whole_documents(topics, settler) if are_short(settler.counts) else topics
 
 
 def word_weights_of(topics: Topics, settler: Settler, sharpness: float) -> np.ndarray:
