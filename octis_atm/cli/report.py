@@ -1,7 +1,8 @@
 """The report command."""
 
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -12,6 +13,9 @@ from octis_atm.cli.training import seeding, train
 from octis_atm.errors import InputError
 from octis_atm.files import STANDARD_STREAM
 from octis_atm.settings.reading import ReadingSettings
+
+if TYPE_CHECKING:
+    from octis_atm.corpus.documents import Documents
 
 _LISTED = (
     "output", "title", "by", "over", "num_topics", "text_column", "stop_words", "seed_words", "examples", "save_model",
@@ -26,6 +30,16 @@ class _BriefCommand(Command):
         records = {parameter.name: parameter.get_help_record(ctx) for parameter in self.params}
         with formatter.section("Options"):
             formatter.write_dl([record for name in _LISTED if (record := records[name])])
+
+
+def _check_columns(contents: dict[str, Any], documents: "Documents") -> None:
+    """So that a mistyped column or an ambiguous date does not cost a whole fit."""
+    from octis_atm.analysis.grouping import by_group, by_period, column_of
+
+    if "by" in contents:
+        by_group(column_of(documents, contents["by"], "group"))
+    if "over" in contents:
+        by_period(column_of(documents, contents["over"], "date"), contents.get("period"), contents.get("day_first"))
 
 
 @click.command(
@@ -81,7 +95,8 @@ def report(
     else:
         save_model = values.pop("save_model")
         check_output(save_model, force, first, output)
-        model, documents = train(first, values | {"num_topics": values["num_topics"] or "auto"}, save_model)
+        values["num_topics"] = values["num_topics"] or "auto"
+        model, documents = train(first, values, save_model, check=partial(_check_columns, contents))
     from octis_atm.report.page import write_report
 
     # A file's name can give away as much as its text.

@@ -1,7 +1,7 @@
 """The commands that start from documents: fit, prepare and events."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -38,12 +38,18 @@ def _themes(given: Iterable[str]) -> dict[str, list[str]]:
 
 
 def train(
-    source: Path, values: dict[str, Any], output: Path | None, checkpoint: Path | None = None
+    source: Path,
+    values: dict[str, Any],
+    output: Path | None,
+    checkpoint: Path | None = None,
+    check: "Callable[[Documents], None] | None" = None,
 ) -> "tuple[Fitted, Documents]":
-    """Fit a model and save it, as far as it got if Ctrl-C comes."""
+    """Fit a model and save it, as far as it got if Ctrl-C comes. `check` may refuse the documents first."""
     seed_words = _themes(values.pop("seed_words", None) or ())
     kind, hyperparameters = model_choice(values)
     settings, documents = MODELS[kind].parse(hyperparameters), read_input(source, values)
+    if check:
+        check(documents)
     from octis_atm.training.format_1 import as_checkpoint_read
 
     corpus = as_checkpoint_read(documents, settings, checkpoint).encode(settings)

@@ -29,6 +29,13 @@ def test_one_command_chooses_the_topics_and_says_why(cli, texts):
     assert "needs the documents" in cli("report", "a.model", "--by", "team")[2]
 
 
+def test_a_wrong_column_is_refused_before_training(cli, stories):
+    stories.to_csv("a.csv", index=False)
+    for option, problem in ("--by=regoin", "no column 'regoin'"), ("--over=region", "date"):
+        status, _, errors = cli("report", "a.csv", option, "--save-model", "a.model")
+        assert (status, problem in errors.splitlines()[-1], Path("a.model").exists()) == (1, True, False)
+
+
 def test_the_help_is_brief(cli):
     assert len(re.findall(r"^  -", cli("report", "--help")[1].partition("INPUT is")[0], re.MULTILINE)) == 12
 
