@@ -27,7 +27,7 @@ from octis_atm.progress import silenced
 from octis_atm.settings import TextSettings
 
 Action = Callable[[], Any]
-SEARCH = "{dataset: set, model: ETM, hyperparameters: {num_topics: %d}, trials: 3, runs: 1, random_trials: 3}"
+SEARCH = "{dataset: set, model: ETM, hyperparameters: {num_topics: %d}, trials: 3, runs: 1, final_runs: 0}"
 
 
 def row(
