@@ -11,7 +11,7 @@ from sklearn.preprocessing import Normalizer
 import octis_atm
 
 stories = list(octis_atm.read(datapath("lee_background.cor")))
-features = make_pipeline(octis_atm.ATM(num_topics=10, seed=0), Normalizer())
+features = make_pipeline(octis_atm.ATM(num_topics=20, seed=0), Normalizer())
 neighbours = NearestNeighbors(n_neighbors=1).fit(features.fit_transform(stories))
 query = ["Unions warn of a strike as the airline freezes the wages of its maintenance workers."]
 print(stories[neighbours.kneighbors(features.transform(query), return_distance=False)[0, 0]][:200])

@@ -19,7 +19,8 @@ class ATM(TopicModel):
     runs : default='auto'
         Adversarial runs whose topics are pooled. More gives steadier topics. Auto: from 1 to 4.
     oversampling : default='auto'
-        Topics that a run trains for each one wanted. Merging them gives topics their unequal sizes.
+        Topics that a run trains for each one wanted. Merging them gives topics their unequal sizes. Auto: 1.8, or
+        2 under ten topics.
     core_words : default='auto'
         The runs use only this many words, the most widespread. Auto: more for more topics.
     num_iterations : default='auto'

@@ -30,7 +30,7 @@ def _prefixed(prefix: str, arrays: Mapping[str, np.ndarray]) -> dict[str, np.nda
 
 def _storable(values: Mapping[str, Any]) -> dict[str, Any]:
     """Without the cache's path, so that opening a model and fitting it again writes to no file that it names."""
-    kept = {name: value for name, value in values.items() if name != "encoder_cache"}
+    kept = {name: None if name == "encoder_cache" else value for name, value in values.items()}
     return {name: storable_stop_words(value) if name == "stop_words" else value for name, value in kept.items()}
 
 

@@ -18,8 +18,8 @@ class ATMSettings(SettlingSettings, MeaningSettings):
         4, "Adversarial runs whose topics are pooled. More gives steadier topics. Auto: from 1 to 4.",
         adaptive=True, paper=1, ge=1, le=64)
     oversampling: float = setting(
-        1.8, "Topics that a run trains for each one wanted. Merging them gives topics their unequal sizes.",
-        paper=1.0, ge=1, le=10)
+        1.8, "Topics that a run trains for each one wanted. Merging them gives topics their unequal sizes. "
+        "Auto: 1.8, or 2 under ten topics.", adaptive=True, paper=1.0, ge=1, le=10)
     core_words: int = setting(
         2500, "The runs use only this many words, the most widespread. Auto: more for more topics.",
         adaptive=True, paper=EVERY, ge=2)

@@ -155,8 +155,8 @@ def test_variants_recover_planted_topics(documents, options):
 
 def test_titles_get_their_own_recipe():
     titles, articles = (ATM(4, seed=0).fit(planted(400, length)[0]) for length in (5, 200))
-    assert titles.settings_["alpha"] == pytest.approx(0.05 / 7)
-    assert articles.settings_["alpha"] == pytest.approx(0.5 / 7)
+    assert titles.settings_["alpha"] == pytest.approx(0.05 / 8)
+    assert articles.settings_["alpha"] == pytest.approx(0.5 / 8)
     assert len(themes_found(titles.top_words(5))) == 4
 
 

@@ -8,12 +8,15 @@ from octis_atm.settings import ATMSettings
 
 # Distinct words in a title, and in the shortest text that counts as an article.
 _TITLE, _ARTICLE = 8, 30
+_FEW_TOPICS = 10
 _MANY_TOPICS = 500  # pooling is quadratic in them
 _SCARCE, _AMPLE = 30, 70  # documents for each topic
 
 
 def adapt_networks(settings: ATMSettings) -> ATMSettings:
     """What follows from K alone."""
+    if settings.num_topics < _FEW_TOPICS:  # a small theme needs a spare topic
+        settings = settings.adapted(oversampling=2.0)
     trained = settings.trained_topics
     if settings.preset == "paper":
         return settings.adapted(alpha=0.5 / trained, real_batch_size=settings.batch_size, focus=0.0)

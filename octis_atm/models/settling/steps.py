@@ -15,7 +15,7 @@ from octis_atm.models.settling.short import are_short, with_whole_documents
 
 _FIRST_ROUNDS, _ROUNDS_BETWEEN_MERGES, _LAST_ROUNDS = 4, 2, 10
 _MERGING_STAGES = 3
-_HOLDERS_FOR_HALF_THE_WEIGHT, _MORE_FOR_EACH_DOCUMENT = 35, 0.02
+_HOLDERS_FOR_HALF_THE_WEIGHT = (30, 60, 60_000), (10, 36, 1235)  # by the topic's documents
 _ENTRIES_TO_JUDGE_STEADINESS = 400_000
 
 
@@ -70,11 +70,13 @@ def word_weights_of(topics: Topics, settler: Settler, sharpness: float) -> np.nd
     frequencies, holders = settler.frequencies[:, None], document_frequencies(settler.counts)[:, None]
     apart = np.log(topics.words / frequencies).clip(1e-4) ** _by_sharpness(sharpness, 1, 0.5, 0.5)
     # Without a limit, a niche's rare names would stand for the whole of a topic that settling has widened.
-    chosen = np.minimum(1 + topics.anchors / frequencies, _by_sharpness(sharpness, 42, 42, 500))
+    # A small topic's own words are that much rarer elsewhere, so its limit is higher.
+    limits = np.interp(topics.sizes / topics.sizes.sum(), [0.01, 0.02], [500, _by_sharpness(sharpness, 42, 42, 500)])
+    chosen = np.minimum(1 + topics.anchors / frequencies, limits.astype(np.float32))
     chosen **= _by_sharpness(sharpness, 0, 1.3, 1.5)
     # A word of few documents is more likely chance, and cannot stand for a large topic.
     documents = topics.sizes / topics.sizes.sum() * len(topics.tokens)
-    half_weight = (_HOLDERS_FOR_HALF_THE_WEIGHT + _MORE_FOR_EACH_DOCUMENT * documents).astype(np.float32)
+    half_weight = np.interp(documents, *_HOLDERS_FOR_HALF_THE_WEIGHT).astype(np.float32)
     weights = topics.words * apart * chosen * (holders + 0.1) / (holders + half_weight)
     return np.ascontiguousarray(distributions(weights).T, np.float32)
 
