@@ -1,10 +1,11 @@
 """ATM's pooling, settling and merging, started from NMF or k-means in place of the adversarial runs.
 
-    python benchmarks/other_starts.py
+    python benchmarks/other_starts.py nmf|k-means
 
 It uses the datasets and metrics of yardstick.yaml.
 """
 
+import sys
 from typing import Any
 from unittest import mock
 
@@ -17,29 +18,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 
 import octis_atm
 from octis_atm.models.atm.trainer import ATMTrainer
-from octis_atm.models.catalog import TRAINERS
 from octis_atm.models.settling.steps import Found
-
-
-def started_from(find_topics: Any) -> octis_atm.ATM:
-    """`find_topics(vectors, count, seed)` gives a list of (count, words) arrays, one for each run."""
-
-    class PeerTrainer(ATMTrainer):
-        def step(self) -> None:
-            self.finished = True
-
-        def found(self) -> Found:
-            tfidf = TfidfTransformer().fit(self.counts)
-            runs = find_topics(tfidf.transform(self.counts), self.settings.trained_topics, self.settings.seed % 2**31)
-            topics = [(run / (run.sum(axis=1, keepdims=True) + 1e-30)).T.astype(np.float32) + 1e-12 for run in runs]
-            return Found(topics, np.arange(self.counts.shape[1]), tfidf.idf_.astype(np.float32))
-
-    class Started(octis_atm.ATM):
-        def _train(self, *arguments: Any) -> None:
-            with mock.patch.dict(TRAINERS, atm=PeerTrainer):
-                super()._train(*arguments)
-
-    return Started()
 
 
 def nmf(vectors: Any, count: int, seed: int) -> list[np.ndarray]:
@@ -51,6 +30,29 @@ def k_means(vectors: Any, count: int, seed: int) -> list[np.ndarray]:
     return [KMeans(count, n_init=1, random_state=seed + 100 * run).fit(vectors).cluster_centers_ for run in range(4)]
 
 
+STARTS = {"nmf": nmf, "k-means": k_means}
+START = sys.argv[1]
+
+
+class PeerTrainer(ATMTrainer):
+    def step(self) -> None:
+        self.finished = True
+
+    def found(self) -> Found:
+        tfidf = TfidfTransformer().fit(self.counts)
+        runs = STARTS[START](tfidf.transform(self.counts), self.settings.trained_topics, self.settings.seed % 2**31)
+        topics = [(run / (run.sum(axis=1, keepdims=True) + 1e-30)).T.astype(np.float32) + 1e-12 for run in runs]
+        return Found(topics, np.arange(self.counts.shape[1]), tfidf.idf_.astype(np.float32))
+
+
+class Started(octis_atm.ATM):
+    def fit(self, *arguments: Any, **options: Any) -> "Started":
+        from octis_atm.models.catalog import TRAINERS  # the worker's own, not a copy sent with this class
+
+        with mock.patch.dict(TRAINERS, atm=PeerTrainer):
+            return super().fit(*arguments, **options)
+
+
 if __name__ == "__main__":
     yardstick.build()
     config, folder = yaml.safe_load(yardstick.CONFIG.read_text()), yardstick.CONFIG.parent
@@ -58,5 +60,5 @@ if __name__ == "__main__":
         name: entry if isinstance(entry, dict) else {"path": entry} for name, entry in config["datasets"].items()
     }
     config["datasets"] = {name: entry | {"path": str(folder / entry["path"])} for name, entry in entries.items()}
-    config["models"] = {"From NMF": started_from(nmf), "From k-means": started_from(k_means)}
-    print(octis_atm.compare(**config | {"threads": 1, "output": "results/other-starts"}))
+    config["models"] = {f"From {START}": Started()}
+    print(octis_atm.compare(**config | {"threads": 1, "output": f"results/from-{START}"}))

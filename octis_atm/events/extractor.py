@@ -32,7 +32,7 @@ _FOR_EVENTS = {
     # Every article matters, however short, and rare names are what tell events apart.
     **{"sampling": "uniform", "tf_power": 0.5, "idf_power": 1.8, "critic_decay": 1.0},
     # Merging mends what a single run leaves rough.
-    **{"runs": 1, "generator_size": 96, "critic_size": 128},
+    **{"runs": 1, "oversampling": 2.0, "generator_size": 96, "critic_size": 128},
 }
 _LEAST_SHARE_OF_ARTICLES = 0.03  # of an event's, that use a word which is shown for it
 

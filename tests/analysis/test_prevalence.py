@@ -96,7 +96,7 @@ def test_a_groups_own_name_makes_no_difference(label, written, part):
     """One airline has more ants, so its name is learned as a word of theirs."""
     documents, themes = planted(800, 5)
     rng = np.random.default_rng(0)
-    is_own = rng.random(800) < np.where(np.array(themes) == "ant", 0.6, 0.2)
+    is_own = rng.random(800) < np.where(np.array(themes) == "ant", 0.8, 0.15)
     plain = pd.DataFrame({"text": list(map(" ".join, documents)), "airline": np.where(is_own, label, "Other")})
     named = plain.assign(text=plain["text"] + np.where(is_own & (rng.random(800) < part), f" {written}", ""))
     model = octis_atm.ATM(4, seed=0, num_iterations=100, runs=1).fit(named)

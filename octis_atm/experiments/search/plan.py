@@ -98,7 +98,7 @@ class Plan:
         with blaming(f"search_space.{name}"):
             if name in self.config.hyperparameters:
                 raise InputError("it is also fixed in hyperparameters")
-            if name in SEED_NAMES:
+            if name in SEED_NAMES and not self._begun:  # a stored search goes on as it began
                 raise InputError("the best seed is luck, and says nothing about the next; raise runs instead")
             if isinstance(written, list):
                 return list(dict.fromkeys(checked(self.model_class, {name: v}).get(name, AUTO) for v in written))
