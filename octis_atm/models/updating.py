@@ -28,7 +28,6 @@ from octis_atm.text.pipeline import TextPipeline
 
 _DOCUMENTS_FOR_A_CANDIDATE, _MOST_CANDIDATES = 20, 30
 _FEWEST_DOCUMENTS = 5  # of a new topic
-_WORDS_OF_A_THEME = 7  # further down come the words that it shares with related topics
 # How many times as often a new topic's top words occur: in its documents as in any old topic, and in
 # the new documents as in the old.
 _BEYOND_OLD_TOPICS, _BEYOND_OLD_DOCUMENTS = 4.0, 3.0
@@ -59,7 +58,7 @@ def _new_themes(candidates: Fit, old_usage: np.ndarray) -> list[list[int]]:
     used, members = mixture.used_words(), candidates.documents.strongest()
     themes: list[list[int]] = []
     for topic, words in enumerate(used.T):
-        top = largest(words * np.log(words / before + 1e-30), _WORDS_OF_A_THEME)
+        top = largest(words * np.log(words / before + 1e-30), 10)
         is_uncovered = words[top].sum() > _BEYOND_OLD_TOPICS * covered[top].sum(axis=0).max()
         if is_uncovered and mixture.frequencies[top].sum() > _BEYOND_OLD_DOCUMENTS * before[top].sum():
             # A few documents of one theme are easily split, by the names in them.
