@@ -36,6 +36,7 @@ inline void check_tokens(const Array<int32_t>& ids, const Array<int64_t>& offset
 
 void bind_tokens(py::module_& module);
 void bind_counts(py::module_& module);
+void bind_numbers(py::module_& module);
 void bind_position_index(py::module_& module);
 
 }  // namespace octis_atm

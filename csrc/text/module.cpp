@@ -5,5 +5,6 @@
 PYBIND11_MODULE(_text, module) {
   octis_atm::bind_tokens(module);
   octis_atm::bind_counts(module);
+  octis_atm::bind_numbers(module);
   octis_atm::bind_position_index(module);
 }

@@ -75,6 +75,7 @@ class PositionIndex {
     const int64_t size = words.shape(1);
     Array<int64_t> result({static_cast<int64_t>(words.shape(0)), size, size});
     auto counts = result.mutable_unchecked<3>();
+    py::gil_scoped_release unlocked;
     for (int64_t topic = 0; topic < words.shape(0); ++topic) {
       std::vector<decltype(prepare(Postings{}))> prepared;
       for (int64_t i = 0; i < size; ++i) prepared.push_back(prepare(postings_of(words(topic, i))));

@@ -6,8 +6,9 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
+from octis_atm.analysis.results import summary_columns
 from octis_atm.corpus.documents import Documents
-from octis_atm.fitted.documents import NO_TOPIC, DocumentTopics
+from octis_atm.fitted.documents import DocumentTopics
 from octis_atm.fitted.inference import topics_of
 from octis_atm.fitted.model import Fitted
 
@@ -29,15 +30,7 @@ def unused_name(name: str, taken: Collection[str | None]) -> str:
 
 def results_frame(fitted: Fitted, documents: Documents, found: DocumentTopics) -> pd.DataFrame:
     """What the model finds in each document, with its id and label but nothing else of the input."""
-    about = pd.DataFrame({"id": documents.names()})
-    if documents.labels is not None:
-        about["label"] = documents.labels
-    strongest = found.strongest()
-    about["words"] = np.rint(found.lengths).astype(np.int64)
-    about["empty"] = found.lengths == 0
-    about["topic"] = pd.Series(strongest, dtype="Int64").mask(strongest == NO_TOPIC)
-    about["topic_name"] = np.array([*fitted.names, None], dtype=object)[strongest]
-    about["fit"] = found.fit
+    about = pd.DataFrame(summary_columns(fitted, documents, found)).astype({"topic": "Int64"})
     table = pd.concat([about, pd.DataFrame(found.proportions, columns=fitted.topic_columns, copy=False)], axis=1)
     return table.set_axis(documents.index)
 
@@ -73,10 +66,12 @@ def topic_documents(fitted: Fitted, documents: Documents, topic: int | str) -> p
 
 def typical_documents(fitted: Fitted, documents: Documents, topic: int | str | None, count: int) -> pd.DataFrame:
     topics = range(fitted.num_topics) if topic is None else [fitted.check_topic(topic)]
-    found, names = topics_of(fitted, documents), documents.names()
+    found = topics_of(fitted, documents)
     chosen = {k: found.typical(k, count) for k in topics}
     texts = documents.texts_at(np.concatenate(list(chosen.values())))
     rows = [
-        (k, names[row], found.proportions[row, k], texts[row], fitted.names[k]) for k in topics for row in chosen[k]
+        (k, documents.name_of(row), found.proportions[row, k], texts[row], fitted.names[k])
+        for k in topics
+        for row in chosen[k]
     ]
     return pd.DataFrame(rows, columns=["topic", "id", "proportion", "text", "topic_name"])

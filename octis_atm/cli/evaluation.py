@@ -7,7 +7,7 @@ import click
 
 from octis_atm.cli import options
 from octis_atm.cli.options import INPUT_HELP, PATH, Command, read_input
-from octis_atm.cli.printing import joined, show, show_json
+from octis_atm.cli.printing import show, show_json
 from octis_atm.progress import notify
 from octis_atm.settings.base import unknown_name
 
@@ -42,6 +42,7 @@ def evaluate(
     from octis_atm.metrics import measures
     from octis_atm.metrics.coherence import index_of
     from octis_atm.metrics.topic_files import read_topics
+    from octis_atm.text.tokens import joined_topics
 
     known = measures.GENSIM | measures.PALMETTO
     for name in set(chosen) - set(known):
@@ -70,8 +71,8 @@ def evaluate(
         return show_json(summary | ({"topics": rows} if per_topic else {}))
     if per_topic:
         show("topic " + "".join(f"{name:>8}" for name in scores))
-        for k, words in enumerate(topics):
-            show(f"{k:>5} " + "".join(f"{values[k]:>8.3f}" for values in scores.values()) + f"  {joined(words)}")
+        for k, words in enumerate(joined_topics(topics)):
+            show(f"{k:>5} " + "".join(f"{values[k]:>8.3f}" for values in scores.values()) + f"  {words}")
         show("")
     for name, value in summary.items():
         show(f"{name:<10}{value:>8.4f}")

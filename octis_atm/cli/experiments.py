@@ -18,7 +18,7 @@ import click
 from octis_atm._version import __version__
 from octis_atm.cli import INTERRUPTED, options
 from octis_atm.cli.options import COUNT, PATH, Command
-from octis_atm.cli.printing import joined, show, show_json
+from octis_atm.cli.printing import show, show_json
 from octis_atm.plugin.hooks import require_octis
 from octis_atm.progress import notify
 
@@ -94,8 +94,10 @@ def search(
     _show_verdict(best)
     for name, value in best["hyperparameters"].items():
         show(f"  {name}: {value:.4g}" if isinstance(value, float) else f"  {name}: {value}")
-    for topic, words in enumerate(best["topics"] or []):
-        show(f"{topic:>3}  {joined(words)}")
+    from octis_atm.text.tokens import joined_topics
+
+    for topic, words in enumerate(joined_topics(best["topics"] or [])):
+        show(f"{topic:>3}  {words}")
 
 
 def _show_verdict(best: dict[str, Any]) -> None:

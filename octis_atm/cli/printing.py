@@ -22,10 +22,6 @@ def show_json(value: Any) -> None:
     click.echo(json.dumps(value, indent=1))
 
 
-def joined(words: list[str]) -> str:
-    return (", " if any(" " in word for word in words) else " ").join(words)
-
-
 def describe_topics(fitted: "Fitted", count: int) -> list[dict[str, Any]]:
     probabilities = fitted.word_probabilities()
     return [
@@ -56,7 +52,7 @@ def show_topics(fitted: "Fitted", count: int, as_json: bool) -> None:
     for topic, words in enumerate(fitted.top_words(count)):
         # The other names are the first of the words.
         name = f"{fitted.given_names[topic]}: " if topic in fitted.given_names else ""
-        show(f"{topic:>3} {fitted.shares[topic]:>6.1%}  {name}{joined(words)}")
+        show(f"{topic:>3} {fitted.shares[topic]:>6.1%}  {name}{fitted.vocabulary.joined(words)}")
     if fitted.unexplained_share >= 0.0005:
         dropped = "in dropped topics, or " if (fitted.topic_of_part < 0).any() else ""
         notify(f"The other {fitted.unexplained_share:.1%} of the words are {dropped}in documents that fit no topic.")

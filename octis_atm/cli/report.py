@@ -11,7 +11,7 @@ from octis_atm.cli.options import INPUT_HELP, PATH, Command, check_output, read_
 from octis_atm.cli.printing import describe_topics, show, show_json
 from octis_atm.cli.training import seeding, train
 from octis_atm.errors import InputError
-from octis_atm.files import STANDARD_STREAM
+from octis_atm.files import STANDARD_STREAM, write_text
 from octis_atm.settings.reading import ReadingSettings
 
 if TYPE_CHECKING:
@@ -90,18 +90,19 @@ def report(
             raise InputError(f"--{unused[0].replace('_', '-')} has no effect on a saved model")
         from octis_atm.fitted import storage
 
-        model = storage.load(first)
+        model, found = storage.load(first), None
         documents = read_input(second, reading, model.text_columns) if second else None
     else:
         save_model = values.pop("save_model")
         check_output(save_model, force, first, output)
         values["num_topics"] = values["num_topics"] or "auto"
-        model, documents = train(first, values, save_model, check=partial(_check_columns, contents))
-    from octis_atm.report.page import write_report
+        check = partial(_check_columns, contents) if contents.keys() & {"by", "over"} else None
+        model, documents, found = train(first, values, save_model, check=check)
+    from octis_atm.report.page import report_page
 
     # A file's name can give away as much as its text.
     title = title or (f"Topics in {name}" if contents["examples"] else "Topics")
-    write_report(output, model, documents, title=title, **contents)
+    write_text(output, report_page(model, documents, found, title, **contents))
     if as_json:
         return show_json({"report": str(output), "topics": describe_topics(model, 10)})
     show(str(output))

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,6 +11,13 @@ from octis_atm.cli.options import INPUT_HELP, PATH, Command, check_output, read_
 from octis_atm.cli.printing import note_empty, show, show_json, show_topics, show_tree
 from octis_atm.files import STANDARD_STREAM, together
 from octis_atm.progress import notify, printable, tracked
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from octis_atm.corpus.documents import Documents
+    from octis_atm.fitted.documents import DocumentTopics
+    from octis_atm.fitted.model import Fitted
 
 _DOCUMENTS_FILE = "document-topics.csv"
 
@@ -27,6 +34,18 @@ def topics(model: Path, top_words: int, tree: bool, as_json: bool) -> None:
     if tree:
         return show_tree(storage.load(model), as_json)
     show_topics(storage.load(model), top_words, as_json)
+
+
+def _frame(
+    fitted: "Fitted", documents: "Documents", found: "DocumentTopics", topic: int | None, results_only: bool
+) -> "pd.DataFrame":
+    from octis_atm.analysis import frames
+
+    table = (frames.results_frame if results_only else frames.documents_frame)(fitted, documents, found)
+    if topic is None:
+        return table
+    rows = found.members(topic)
+    return table.take(rows) if results_only else frames.with_texts(table, documents, rows)
 
 
 @click.command(cls=Command, epilog=INPUT_HELP)
@@ -55,10 +74,11 @@ def transform(
 
     A document with no word that the model knows is marked as empty.
     """
-    from octis_atm.analysis import frames
+    from octis_atm.analysis.results import result_columns
     from octis_atm.fitted import storage
     from octis_atm.fitted.inference import topics_of
-    from octis_atm.formats.table_writing import check_table_name, inert, write_csv, write_table
+    from octis_atm.formats.csv_writing import inert, write_csv
+    from octis_atm.formats.table_writing import check_table_name, is_delimited, write_table
 
     output = None if output == STANDARD_STREAM else output
     check_output(output, force, model, source)
@@ -69,15 +89,16 @@ def transform(
     documents = read_input(source, values, fitted.text_columns)
     found = topics_of(fitted, documents)
     note_empty(found.lengths)
-    table = (frames.results_frame if results_only else frames.documents_frame)(fitted, documents, found)
-    if topic is not None:
-        rows = found.members(topic)
-        table = table.take(rows) if results_only else frames.with_texts(table, documents, rows)
+    table: Any
+    if documents.frame is None and topic is None and (is_delimited(output) if output else not as_json):
+        table = result_columns(fitted, documents, found)
+    else:
+        table = _frame(fitted, documents, found, topic, results_only)
     if output:
         write_table(table, output)
         notify(f"Saved {output}")
         if as_json:
-            show_json({"output": str(output), "documents": len(table), "empty": int(table["empty"].sum())})
+            show_json({"output": str(output), "documents": len(table["empty"]), "empty": int(table["empty"].sum())})
     elif as_json:
         click.echo(table.to_json(orient="records", date_format="iso"))
     else:

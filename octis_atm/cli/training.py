@@ -18,6 +18,7 @@ from octis_atm.settings import MODELS, TextSettings
 
 if TYPE_CHECKING:
     from octis_atm.corpus.documents import Documents
+    from octis_atm.fitted.documents import DocumentTopics
     from octis_atm.fitted.model import Fitted
 
 _SHARE = click.FloatRange(0, 1, max_open=True)
@@ -43,7 +44,7 @@ def train(
     output: Path | None,
     checkpoint: Path | None = None,
     check: "Callable[[Documents], None] | None" = None,
-) -> "tuple[Fitted, Documents]":
+) -> "tuple[Fitted, Documents, DocumentTopics]":
     """Fit a model and save it, as far as it got if Ctrl-C comes. `check` may refuse the documents first."""
     seed_words = _themes(values.pop("seed_words", None) or ())
     kind, hyperparameters = model_choice(values)
@@ -75,7 +76,7 @@ def train(
     if output:
         storage.save(model, output)
         notify(f"Saved {output}")
-    return model, documents
+    return model, documents, found
 
 
 @click.command(cls=Command, epilog=INPUT_HELP)

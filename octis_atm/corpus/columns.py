@@ -41,6 +41,10 @@ def is_list(value: Any) -> bool:
     return isinstance(value, list | tuple | np.ndarray)
 
 
+def is_blank(value: Any) -> bool:
+    return is_missing(value) or type(value).__name__ == "NaTType"
+
+
 def cell_text(value: Any) -> str:
     if isinstance(value, str):
         return value
@@ -50,7 +54,7 @@ def cell_text(value: Any) -> str:
         return " ".join(map(cell_text, value))
     if isinstance(value, float) and value.is_integer():  # as a spreadsheet holds whole numbers
         return str(int(value))
-    return "" if is_missing(value) or type(value).__name__ == "NaTType" else str(value)
+    return "" if is_blank(value) else str(value)
 
 
 def whole_characters(text: str) -> str:

@@ -118,7 +118,10 @@ class Documents:
 
     def names(self) -> Sequence[str]:
         """The ids, or else row numbers from 1."""
-        return self.ids if self.ids is not None else [str(row + 1) for row in range(len(self))]
+        return self.ids if self.ids is not None else list(map(self.name_of, range(len(self))))
+
+    def name_of(self, row: int) -> str:
+        return str(row + 1) if self.ids is None else self.ids[row]
 
     def texts_at(self, rows: Iterable[int]) -> dict[int, str]:
         wanted = set(map(int, rows))

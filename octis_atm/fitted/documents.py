@@ -15,7 +15,8 @@ _CANDIDATES_FOR_AN_EXAMPLE = 8
 
 def main_topics(amounts: np.ndarray, dropped: np.ndarray) -> np.ndarray:
     """Each row's largest topic, or NO_TOPIC if more of it was in topics that have been dropped."""
-    return np.where(amounts.max(axis=1, initial=0) >= dropped, amounts.argmax(axis=1), NO_TOPIC)
+    main = amounts.argmax(axis=1)
+    return np.where(amounts[np.arange(len(main)), main] >= dropped, main, NO_TOPIC)
 
 
 def count_by_topic(main: np.ndarray, topics: int) -> np.ndarray:
@@ -37,8 +38,7 @@ class DocumentTopics:
 
     def strongest(self) -> np.ndarray:
         """Each document's main topic, or NO_TOPIC."""
-        dropped = (1 - self.kept) / np.maximum(self.kept, 1e-30)  # on the scale of the proportions
-        return np.where(self.fit >= 0, main_topics(self.proportions, dropped), NO_TOPIC)
+        return self._strongest.copy()
 
     def weights(self) -> np.ndarray:
         """What each row of proportions is multiplied by in a share. Dropping a topic changes no other's share."""
@@ -60,7 +60,8 @@ class DocumentTopics:
 
     @cached_property
     def _strongest(self) -> np.ndarray:
-        return self.strongest()
+        dropped = (1 - self.kept) / np.maximum(self.kept, 1e-30)  # on the scale of the proportions
+        return np.where(self.fit >= 0, main_topics(self.proportions, dropped), NO_TOPIC)
 
     def _best(self, rows: np.ndarray, topic: int, count: int) -> np.ndarray:
         return rows[largest(self.proportions[rows, topic] * self._evidence[rows], count)]

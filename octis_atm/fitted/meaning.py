@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.special import softmax
 
 from octis_atm.corpus.documents import Documents
 from octis_atm.corpus.encoders import EncoderIdentity, reopen_encoder
 from octis_atm.errors import InputError
 from octis_atm.fitted.axes import Record, array
+from octis_atm.fitted.encoder import softmax
 from octis_atm.fitted.ranking import unit_rows
 
 _SHRINKAGE = 0.3  # of the covariance, towards a sphere
@@ -100,7 +100,7 @@ class Meaning(Record):
 
     def proportions(self, vectors: np.ndarray, by_words: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         """(documents, parts), from the vectors and from the proportions that the words alone give."""
-        main = softmax(self.scores(vectors) + np.log(by_words + _LEAST_WORD_SHARE), axis=1)
+        main = softmax(self.scores(vectors) + np.log(by_words + _LEAST_WORD_SHARE))
         weight_of_words = np.where(vectors.any(axis=1), np.interp(lengths, _LENGTHS, _WEIGHTS_OF_WORDS), 1)[:, None]
         return (1 - weight_of_words) * main + weight_of_words * by_words
 

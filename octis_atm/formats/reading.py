@@ -16,6 +16,7 @@ from octis_atm.corpus.vectors import with_embeddings
 from octis_atm.errors import InputError
 from octis_atm.files import STANDARD_STREAM, PathLike, expanded, same_file
 from octis_atm.formats import octis_folder, uci
+from octis_atm.formats.bibliographies import read_bibliography
 from octis_atm.formats.lines import LineFile, Source, check_encoding
 from octis_atm.formats.recognition import format_of, format_of_path
 from octis_atm.settings.base import unknown_name
@@ -133,21 +134,31 @@ def _read_file(source: Source, columns: Columns, sheet: str | None, format: str 
 
 
 def _read_table(source: Source, columns: Columns, sheet: str | None, format: str) -> "pd.DataFrame":
-    from octis_atm.formats import arrow, bibliographies, delimited, json_files, mail, records, workbooks
+    from octis_atm.formats.records import frame_from_records
 
     match format:
         case "csv" | "tsv":
-            return delimited.read_delimited(source, "," if format == "csv" else "\t", columns)
+            from octis_atm.formats.delimited import read_delimited
+
+            return read_delimited(source, "," if format == "csv" else "\t", columns)
         case "xlsx":
-            return workbooks.read_workbook(source, sheet, columns)
+            from octis_atm.formats.workbooks import read_workbook
+
+            return read_workbook(source, sheet, columns)
         case "jsonl":
-            return json_files.read_json(source)
+            from octis_atm.formats.json_files import read_json
+
+            return read_json(source)
         case "parquet":
-            return arrow.read_parquet(source.content, source.name)
+            from octis_atm.formats.arrow import read_parquet
+
+            return read_parquet(source.content, source.name)
         case "ris":
-            return records.frame_from_records(bibliographies.read_bibliography(source))
+            return frame_from_records(read_bibliography(source))
         case "mbox":
-            return records.frame_from_records(mail.read_mailbox(source))
+            from octis_atm.formats.mail import read_mailbox
+
+            return frame_from_records(read_mailbox(source))
     raise InputError(f"{source.name}: the format {format!r} is read by its path, not from an open file")
 
 

@@ -4,58 +4,25 @@ import datetime
 import io
 import itertools
 import numbers
-import re
 import tempfile
-from collections.abc import Callable
+from collections.abc import Mapping
 from pathlib import Path
-from typing import IO, Any
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
-
-from octis_atm.corpus.columns import cell_text, is_list
+from octis_atm.corpus.columns import is_blank
 from octis_atm.errors import InputError
 from octis_atm.files import PathLike, replacing
-from octis_atm.text.tokens import is_missing
+from octis_atm.formats.csv_writing import Table, is_ascii, write_csv, written
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".json", ".parquet")
-_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@]")
-_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_575, 16_384, 32_767
-_ROWS_AT_ONCE = 20_000
+_ROWS_AT_ONCE = 100_000
 
 
-def inert(value: Any) -> Any:
-    """Text that a spreadsheet would run as a formula, behind the apostrophe that keeps it text."""
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value) else value
-
-
-def _written(value: Any) -> str:
-    """A list, such as a document's labels, has semicolons between its items."""
-    return "; ".join(map(cell_text, value)) if is_list(value) else cell_text(value)
-
-
-def write_csv(
-    table: pd.DataFrame, file: IO[bytes], separator: str = ",", as_text: Callable[[str], str] = inert
-) -> None:
-    """By Arrow, which formats numbers ten times as fast as pandas."""
-    import pyarrow
-    import pyarrow.csv
-
-    for start in range(0, max(1, len(table)), _ROWS_AT_ONCE):
-        columns = [
-            pyarrow.array(column, from_pandas=True)
-            if column.dtype.kind in "biuf"
-            else pyarrow.array(
-                [None if is_missing(value) or value is pd.NaT else as_text(_written(value)) for value in column],
-                pyarrow.string(),
-            )
-            for _, column in table.iloc[start : start + _ROWS_AT_ONCE].items()
-        ]
-        options = pyarrow.csv.WriteOptions(include_header=start == 0, delimiter=separator)
-        pyarrow.csv.write_csv(pyarrow.table(columns, [as_text(str(name)) for name in table.columns]), file, options)
-
-
-def _has_one_type(column: pd.Series) -> bool:
+def _has_one_type(column: "pd.Series") -> bool:
     import pyarrow
 
     try:
@@ -65,22 +32,22 @@ def _has_one_type(column: pd.Series) -> bool:
     return True
 
 
-def _write_parquet(table: pd.DataFrame, path: Path) -> None:
+def _write_parquet(table: "pd.DataFrame", path: Path) -> None:
     """In pieces, between which Ctrl-C is heard. Proportions never repeat, so a dictionary would be wasted on them."""
     import pyarrow
     import pyarrow.parquet
 
     # A sheet's column may hold cells of several kinds, and Parquet's may not.
     mixed = [name for name, column in table.items() if column.dtype == object and not _has_one_type(column)]
-    table = table.assign(**{str(name): table[name].map(_written) for name in mixed})
+    table = table.assign(**{str(name): table[name].map(written) for name in mixed})
     arrow = pyarrow.Table.from_pandas(table, preserve_index=False)
     repeating = [str(name) for name, column in table.items() if column.dtype.kind != "f"]
     with pyarrow.parquet.ParquetWriter(path, arrow.schema, use_dictionary=repeating) as writer:
-        for piece in arrow.to_batches(5 * _ROWS_AT_ONCE):
+        for piece in arrow.to_batches(_ROWS_AT_ONCE):
             writer.write_batch(piece)
 
 
-def _workbook(table: pd.DataFrame, name: PathLike) -> bytes:
+def _workbook(table: "pd.DataFrame", name: PathLike) -> bytes:
     import xlsxwriter
 
     if len(table) > _SHEET_ROWS or table.shape[1] > _SHEET_COLUMNS:
@@ -96,7 +63,7 @@ def _workbook(table: pd.DataFrame, name: PathLike) -> bytes:
             for column, value in enumerate(values):
                 if _is_number_or_date(value):
                     sheet.write(row, column, value)
-                elif len(text := _written(value)) > _CELL_CHARACTERS:
+                elif len(text := written(value)) > _CELL_CHARACTERS:
                     raise InputError(
                         f"{name}, row {row + 1}: a cell holds {_CELL_CHARACTERS:,} characters, and this "
                         f"{table.columns[column]} has {len(text):,}; write CSV or Parquet"
@@ -113,7 +80,7 @@ def _workbook(table: pd.DataFrame, name: PathLike) -> bytes:
 def _is_number_or_date(value: Any) -> bool:
     if isinstance(value, numbers.Integral):  # a spreadsheet would round a longer id
         return abs(int(value)) < 10**15
-    return isinstance(value, numbers.Real | datetime.date) and not is_missing(value) and value is not pd.NaT
+    return isinstance(value, numbers.Real | datetime.date) and not is_blank(value)
 
 
 def check_table_name(path: Path) -> None:
@@ -121,21 +88,25 @@ def check_table_name(path: Path) -> None:
         raise InputError(f"{path}: a table's name must end in one of {', '.join(TABLE_SUFFIXES)}")
 
 
-def write_table(table: pd.DataFrame, path: PathLike) -> None:
-    """In the format that the name's ending says."""
+def is_delimited(path: PathLike) -> bool:
+    return Path(path).suffix.lower() in ("", ".csv", ".tsv")
+
+
+def write_table(table: Table, path: PathLike) -> None:
+    """In the format that the name's ending says. Only a delimited file can be written from plain columns."""
     check_table_name(Path(path))
     suffix = Path(path).suffix.lower()
     with replacing(path) as temporary:
+        if is_delimited(path):
+            with temporary.open("wb") as file:
+                if not is_ascii(table):  # without the mark, Excel garbles the rest
+                    file.write("\ufeff".encode())
+                write_csv(table, file, "\t" if suffix == ".tsv" else ",")
+            return
+        assert not isinstance(table, Mapping)
         if suffix == ".parquet":
             _write_parquet(table, temporary)
         elif suffix == ".xlsx":
             temporary.write_bytes(_workbook(table, path))
-        elif suffix in (".jsonl", ".json"):
-            table.to_json(temporary, orient="records", lines=suffix == ".jsonl", force_ascii=False, date_format="iso")
         else:
-            with temporary.open("wb") as file:
-                # Without the mark, Excel garbles all but ASCII.
-                texts = (column.astype(str) for _, column in table.items() if column.dtype.kind not in "biuf")
-                if not all("".join(map(str, values)).isascii() for values in (table.columns, *texts)):
-                    file.write("\ufeff".encode())
-                write_csv(table, file, "\t" if suffix == ".tsv" else ",")
+            table.to_json(temporary, orient="records", lines=suffix == ".jsonl", force_ascii=False, date_format="iso")

@@ -11,10 +11,11 @@ from octis_atm.corpus.documents import Documents
 from octis_atm.fitted.documents import DocumentTopics, count_by_topic
 from octis_atm.fitted.model import Fitted
 from octis_atm.fitted.ranking import largest
-from octis_atm.metrics.coherence import index_of
 from octis_atm.metrics.index import WHOLE_DOCUMENT, CoherenceIndex
 from octis_atm.metrics.measures import GENSIM
+from octis_atm.parallel import in_threads
 from octis_atm.report.quotes import Quote
+from octis_atm.text.tokens import spans
 from octis_atm.text.word_sets import NAME_PART, PREFIXES
 
 WORDS_SHOWN = 15
@@ -62,16 +63,27 @@ def shown_columns(fitted: Fitted) -> np.ndarray:
 
 
 def coherences(fitted: Fitted, documents: Documents, found: DocumentTopics) -> list[float | None]:
-    """Each topic's NPMI among the words that the model knows; by whole documents, if they have no order."""
+    """Each topic's NPMI among the words that the model knows; by whole documents, if they have no order.
+
+    It is counted in some documents at a time, since an index of them all would double the report's memory.
+    """
+    measure, topics = GENSIM["c_npmi"], fitted.top_words()
     if documents.counts is None:
-        index, measure = index_of(documents, fitted.text), GENSIM["c_npmi"]
+        indexes = (CoherenceIndex(part) for part in fitted.text.apply_in_parts(documents.readable))
+        window = measure.window
     else:
-        index = CoherenceIndex.from_counts(found.counts, fitted.vocabulary)
-        measure = GENSIM["c_npmi"]._replace(window=WHOLE_DOCUMENT)
-    # A few documents may lack nearly all of a topic's words.
-    scorable = {topic: words for topic, words in enumerate(fitted.top_words()) if measure.can_score(index, [words])}
-    scores = dict(zip(scorable, measure.per_topic(index, list(scorable.values())).tolist(), strict=True))
-    return list(map(scores.get, range(fitted.num_topics)))
+        parts = (found.counts[start:end] for start, end in spans(found.counts.indptr))
+        indexes, window = (CoherenceIndex.from_counts(part, fitted.vocabulary) for part in parts), WHOLE_DOCUMENT
+    together, windows = np.zeros((len(topics), len(topics[0]), len(topics[0]))), 0
+    for counts, more in in_threads(lambda index: index.in_windows(topics, window, forget_repeats=True), indexes):
+        together += counts
+        windows += more
+
+    def score(joint: np.ndarray) -> float | None:
+        present = np.flatnonzero(joint.diagonal())  # a few documents may lack nearly all of a topic's words
+        return float(measure.score(joint[None, present][..., present], 1)[0]) if len(present) > 1 else None
+
+    return list(map(score, together / windows))
 
 
 def describe_topics(fitted: Fitted, documents: Documents | None, found: DocumentTopics | None) -> list[Topic]:

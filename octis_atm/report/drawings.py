@@ -49,7 +49,7 @@ def points(across: np.ndarray, up: np.ndarray) -> str:
 
 def training_curves(fitted: Fitted) -> list[Curve]:
     curves = []
-    for name, losses in fitted.history.items():
+    for name, losses in sorted(fitted.history.items()):
         if len(losses) > 1:
             means = np.array([part.mean() for part in np.array_split(losses, min(len(losses), _POINTS_IN_A_CURVE))])
             line = points(np.linspace(0, 1, len(means)), (means - means.min()) / (np.ptp(means) or 1))

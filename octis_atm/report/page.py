@@ -4,14 +4,13 @@ import base64
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from importlib import resources
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import jinja2
 import numpy as np
 from markupsafe import Markup
 
 from octis_atm._version import __version__
-from octis_atm.analysis.prevalence import prevalence
 from octis_atm.corpus.documents import Documents
 from octis_atm.errors import InputError
 from octis_atm.files import PathLike, write_text
@@ -20,7 +19,6 @@ from octis_atm.fitted.inference import topics_of
 from octis_atm.fitted.model import Fitted, Model, as_fitted
 from octis_atm.formats.reading import as_documents
 from octis_atm.report import drawings, wording
-from octis_atm.report.breakdowns import Breakdown
 from octis_atm.report.contents import (
     as_events,
     describe_topics,
@@ -32,6 +30,9 @@ from octis_atm.report.marking import Forms, Marker
 from octis_atm.report.quotes import Quote, quotes_of
 from octis_atm.report.search import forms_by_column, search_index
 from octis_atm.text.pipeline import RawText
+
+if TYPE_CHECKING:
+    from octis_atm.report.breakdowns import Breakdown
 
 _SCRIPTS = ("words.js", "search.js", "views.js")
 _SETTINGS_WITH_USERS_TEXT = ("embeddings", "embeddings_path", "encoder", "encoder_cache", "stop_words")
@@ -102,11 +103,14 @@ def _render(**contents: Any) -> str:
 
 def _breakdown(
     fitted: Fitted, documents: Documents | None, found: DocumentTopics | None, ignore: Any, **asked: Any
-) -> Breakdown | None:
+) -> "Breakdown | None":
     if all(value is None for value in asked.values()):
         return None
     if documents is None:
         raise InputError("comparing groups or following trends needs the documents as well as the model")
+    from octis_atm.analysis.prevalence import prevalence  # which needs pandas
+    from octis_atm.report.breakdowns import Breakdown
+
     return Breakdown(prevalence(fitted, documents, found=found, ignore=ignore, **asked), fitted.num_topics)
 
 
@@ -132,26 +136,44 @@ def write_report(
     """
     if examples < 0:
         raise InputError(f"examples must be 0 or more, not {examples}")
-    fitted, found = as_fitted(model), None
+    fitted = as_fitted(model)
+    documents = None if documents is None else as_documents(documents, fitted.text_columns)
+    asked = {"by": by, "over": over, "period": period, "day_first": day_first, "ignore": ignore}
+    write_text(path, report_page(fitted, documents, None, title, examples, events, **asked))
+
+
+def report_page(
+    fitted: Fitted,
+    documents: Documents | None,
+    found: DocumentTopics | None,
+    title: str,
+    examples: int,
+    events: Sequence[Mapping[str, Any]] | None = None,
+    *,
+    by: Any = None,
+    ignore: Any = None,
+    **over_time: Any,
+) -> str:
+    """`found` is the documents' topics, if a fit has just given them."""
     if documents is not None:
-        documents = as_documents(documents, fitted.text_columns)
-        found = topics_of(fitted, documents)
+        found = found or topics_of(fitted, documents)
         if not found.lengths.any():
             raise InputError("none of the documents has a word that the model knows")
     groups = _breakdown(fitted, documents, found, ignore, by=by)
-    periods = _breakdown(fitted, documents, found, ignore, over=over, period=period, day_first=day_first)
+    periods = _breakdown(fitted, documents, found, ignore, **over_time)
 
     topics, forms = describe_topics(fitted, documents, found), forms_by_column(fitted)
     themes = as_events(topics) if events else group_into_themes(fitted, topics)
     misfits: list[Quote] = []
-    if found and examples and not events:  # events' documents are lists of tags, so headlines stand in for quotes
+    # Events' documents are lists of tags, so headlines stand in for quotes.
+    if documents is not None and found and examples and not events:
         *typical, misfits = _quotes(fitted, forms, documents, found, examples)
         for topic, quotes in zip(topics, typical, strict=True):
             topic.quotes = quotes
-    page = _render(
+    return _render(
         title=title,
         model=fitted,
-        collection=found and _collection(documents, found),
+        collection=None if documents is None or found is None else _collection(documents, found),
         topics=topics,
         themes=themes,
         main_themes=main_themes(themes),
@@ -167,4 +189,3 @@ def write_report(
         settings=_settings(fitted),
         index=search_index(fitted, forms, found, shown_columns(fitted)),
     )
-    write_text(path, page)

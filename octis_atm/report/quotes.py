@@ -75,7 +75,7 @@ def quotes_of(documents: Documents, markers: Mapping[int, Marker], strip_markup:
     """For each row in `markers`."""
     if not markers:
         return {}
-    raw, names = documents.texts_at(markers), documents.names()
+    raw = documents.texts_at(markers)
     titles = {row: documents.titles[row] if documents.titles else "" for row in markers}
     texts = {row: readable(_after_title(raw[row], titles[row]), strip_markup) for row in markers}
     room = _room_for_each([len(text.encode()) for text in texts.values()])
@@ -87,7 +87,7 @@ def quotes_of(documents: Documents, markers: Mapping[int, Marker], strip_markup:
         is_short = len(text) <= 1.25 * length
         return Quote(
             row=row,
-            id=names[row],
+            id=documents.name_of(row),
             label=_label(documents.labels[row]) if documents.labels else "",
             headline=(title or text) if len(title or text) <= _HEADLINE else "",
             title=marker.marked(title),

@@ -1,17 +1,20 @@
 """The index that the page searches: each word's forms, and the topics that it is typical of."""
 
 import re
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from octis_atm.fitted.documents import NO_TOPIC, DocumentTopics
+from octis_atm.fitted.documents import NO_TOPIC, DocumentTopics, count_by_topic
 from octis_atm.fitted.model import Fitted
 from octis_atm.fitted.ranking import largest
+from octis_atm.parallel import in_threads
 from octis_atm.report.marking import Forms
 from octis_atm.text.languages import all_function_words, function_words
 from octis_atm.text.pipeline import RawText
+from octis_atm.text.tokens import spans
 
 _MOST_TERMS = 20_000
 _MOST_TOPICS_FOR_A_TERM = 8
@@ -55,10 +58,19 @@ def _uses(fitted: Fitted, found: DocumentTopics | None, holds: sparse.csr_matrix
     if found is None:
         sizes = fitted.shares * fitted.word_counts.sum()
         return (fitted.word_probabilities() * sizes[:, None]) @ holds, sizes
-    main = found.strongest()
-    rows = np.flatnonzero(main != NO_TOPIC)
-    members = sparse.csr_matrix((np.ones(len(rows), np.float32), (main[rows], rows)), (fitted.num_topics, len(main)))
-    return (members @ (found.counts @ holds).sign()).toarray(), np.diff(members.indptr)
+    counts, main = found.counts, found.strongest()
+
+    def uses_in(span: tuple[int, int]) -> sparse.csr_matrix:
+        part = slice(*span)
+        rows, has_term = np.flatnonzero(main[part] != NO_TOPIC), counts[part] @ holds
+        has_term.data[:] = 1
+        shape = fitted.num_topics, has_term.shape[0]
+        return sparse.csr_matrix((np.ones(len(rows), np.float32), (main[part][rows], rows)), shape) @ has_term
+
+    uses = np.zeros((fitted.num_topics, holds.shape[1]), np.float32)
+    for more in in_threads(uses_in, spans(counts.indptr)):
+        uses += more.toarray()
+    return uses, count_by_topic(main, fitted.num_topics)
 
 
 def _relevance(uses: np.ndarray, sizes: np.ndarray, is_shown: np.ndarray) -> np.ndarray:
@@ -68,6 +80,16 @@ def _relevance(uses: np.ndarray, sizes: np.ndarray, is_shown: np.ndarray) -> np.
     is_typical = uses * (sizes.sum() - sizes) >= _LEAST_RATIO * (totals - uses) * sizes
     is_strong = (uses >= _LEAST_USES) & (scores >= _LEAST_PART_OF_THE_BEST * scores.max(axis=0))
     return np.where(is_typical & (is_shown | is_strong), np.maximum(scores, 1e-3), 0)
+
+
+def _matches(relevance: np.ndarray, uses: np.ndarray) -> list[list[list[int]]]:
+    """For each term, its best topics: each one's number, relevance in thousandths, and uses."""
+    terms, topics = np.nonzero(relevance.T)
+    order = np.lexsort((-relevance[topics, terms], terms))
+    terms, topics = terms[order], topics[order]
+    rows = np.rint([topics, 1000 * relevance[topics, terms], uses[topics, terms]]).astype(int).T.tolist()
+    bounds = np.searchsorted(terms, np.arange(relevance.shape[1] + 1)).tolist()
+    return [rows[start:end][:_MOST_TOPICS_FOR_A_TERM] for start, end in pairwise(bounds)]
 
 
 def _endings(fitted: Fitted) -> dict[str, list[str]]:
@@ -92,11 +114,8 @@ def search_index(fitted: Fitted, forms: list[Forms], found: DocumentTopics | Non
     uses, sizes = _uses(fitted, found, holds)
     relevance = _relevance(uses, sizes, is_shown)
     priority = np.where(is_shown.any(axis=0), np.inf, uses.max(axis=0))
-    entries = []
-    for term in largest(priority, _MOST_TERMS) if terms else ():
-        if priority[term] >= _LEAST_USES:
-            scores = relevance[:, term]
-            topics = [int(topic) for topic in largest(scores, _MOST_TOPICS_FOR_A_TERM) if scores[topic]]
-            matches = [[topic, round(1000 * scores[topic]), round(uses[topic, term])] for topic in topics]
-            entries.append([terms[term], matches])
+    chosen = largest(priority, _MOST_TERMS) if terms else np.empty(0, int)
+    chosen = chosen[priority[chosen] >= _LEAST_USES]
+    matches = _matches(relevance[:, chosen], uses[:, chosen])
+    entries = [[terms[term], own] for term, own in zip(chosen.tolist(), matches, strict=True)]
     return {"terms": entries, "endings": _endings(fitted), "fillers": _fillers(fitted)}

@@ -1,7 +1,7 @@
 """How a model turns text into its words. A pipeline is fitted once, and saved with the model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar
@@ -70,6 +70,11 @@ class TextPipeline(ABC):
         """The documents' words and phrases that the vocabulary has, in order."""
         tokens, phrases = self._words(documents)
         return tokens.restricted_to(self.vocabulary, phrases)
+
+    def apply_in_parts(self, documents: Texts | Tokens) -> Iterator[Tokens]:
+        """`apply`, for some documents at a time."""
+        tokens, phrases = self._words(documents)
+        return tokens.restricted_parts(self.vocabulary, phrases)
 
     def count(self, documents: Texts | Tokens) -> Counts:
         tokens, phrases = self._words(documents)

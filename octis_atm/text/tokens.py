@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import repeat
+from itertools import chain, pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ from octis_atm.text.characters import fold as fold
 from octis_atm.text.markup import prose_of, without_markup
 
 _DOCUMENTS_PER_REPORT = 20_000
+_TOKENS_AT_ONCE = 1 << 20
 
 
 class Vocabulary(list[str]):
@@ -38,6 +39,11 @@ class Vocabulary(list[str]):
     @cached_property
     def _has_phrases(self) -> bool:
         return any(" " in word for word in self)
+
+
+def joined_topics(topics: Sequence[Sequence[str]]) -> list[str]:
+    """A line for each topic, where no model gives the vocabulary."""
+    return list(map(Vocabulary(chain.from_iterable(topics)).joined, topics))
 
 
 class Phrase(NamedTuple):
@@ -166,6 +172,13 @@ class Tokens:
     def restricted_to(self, vocabulary: Sequence[str], phrases: Phrases = NO_PHRASES) -> "Tokens":
         return Tokens(*self._recoder(vocabulary, phrases).tokens(self.ids, self.offsets), list(vocabulary))
 
+    def restricted_parts(self, vocabulary: Sequence[str], phrases: Phrases = NO_PHRASES) -> Iterator["Tokens"]:
+        """`restricted_to`, for some documents at a time."""
+        recoder, words = self._recoder(vocabulary, phrases), list(vocabulary)
+        for start, end in spans(self.offsets):
+            part = self.part(start, end)
+            yield Tokens(*recoder.tokens(part.ids, part.offsets), words)
+
     def rewritten(self, replacements: "Tokens") -> "Tokens":
         """Each word number w replaced by the words of document w in `replacements`, which may be none."""
         lengths = np.diff(replacements.offsets)[self.ids]
@@ -180,6 +193,12 @@ class Tokens:
 
     def fingerprint(self) -> str:
         return fingerprint(self.ids, self.offsets, "\0".join(self.words))
+
+
+def spans(offsets: np.ndarray) -> Iterator[tuple[int, int]]:
+    """Runs of documents with about a million tokens or entries each, which the processor's cache can hold."""
+    cuts = np.searchsorted(offsets, np.arange(0, offsets[-1], _TOKENS_AT_ONCE))
+    return pairwise(sorted({0, *cuts.tolist(), len(offsets) - 1}))
 
 
 def _as_vocabulary(words: Sequence[str]) -> Vocabulary:

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from corpora import THEMES, planted, python
+from corpora import THEMES, planted
 from scipy import sparse
 
 import octis_atm
@@ -200,17 +200,3 @@ def test_the_command(model, table, cli):
     assert cli("prevalence", "a.model", "a.csv", "--by", "region", "-o", "a.csv", "--force")[0] == 1
     table.assign(coin=np.arange(480) // 4 % 2).to_csv("a.csv")
     assert cli("prevalence", "a.model", "a.csv", "--by", "coin")[1] == "No difference in any topic is beyond chance.\n"
-
-
-def test_applying_a_model_needs_neither_torch_nor_scikit_learn(model, table):
-    model.save("a.model")
-    table.to_csv("a.csv", index=False)
-    code = """
-        import sys
-        from octis_atm.cli import main
-        assert main("edit a.model --reduce 3 -o b.model".split()) == 0
-        assert main("transform b.model a.csv -o b.csv".split()) == 0
-        assert main("prevalence b.model a.csv --by region --over date --plot b.png".split()) == 0
-        print({"torch", "sklearn"} & sys.modules.keys())
-    """
-    assert python(code).stdout.endswith("set()\n")

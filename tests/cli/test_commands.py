@@ -16,6 +16,7 @@ from gensim.models import KeyedVectors
 
 import octis_atm
 from octis_atm.cli import _COMMANDS
+from octis_atm.formats.table_writing import write_table
 from octis_atm.metrics import Coherence
 
 QUICK = "-k", 4, "--seed", 0, "--num-iterations", 100
@@ -160,3 +161,9 @@ def test_ctrl_c_keeps_the_model_so_far_and_the_old_one(model, stories):
         fit.send_signal(signal.SIGINT)
     assert (fit.returncode, Path(model).read_bytes()) == (130, before)
     assert len(octis_atm.load("news.interrupted.model").history_["generator_loss"]) > 10
+
+
+def test_transform_of_lines_gives_the_table_that_python_does(cli, model, texts):
+    Path("lines.txt").write_text("\n".join(["nothing known", *texts]))
+    write_table(octis_atm.load(model).documents_frame(Path("lines.txt")), "expected.csv")
+    assert cli("transform", model, "lines.txt")[1] == Path("expected.csv").read_text()

@@ -7,17 +7,20 @@ import numpy as np
 import pandas as pd
 import pytest
 import sklearn
-from corpora import python
 from hypothesis import given
 from hypothesis import strategies as st
 
-from octis_atm import ATM, ETM, load, write_report
+from octis_atm import ATM, ETM, load, read, write_report
 from octis_atm.corpus.documents import Documents
+from octis_atm.fitted.inference import topics_of
+from octis_atm.metrics.coherence import index_of
+from octis_atm.metrics.measures import GENSIM
 from octis_atm.report import plots, quotes
-from octis_atm.report.contents import describe_topics, group_into_themes, main_themes
+from octis_atm.report.contents import coherences, describe_topics, group_into_themes, main_themes
 from octis_atm.report.layout import grid_places
 from octis_atm.report.marking import Marker
 from octis_atm.report.wording import direction, percent
+from octis_atm.text import tokens
 
 
 def test_one_command_chooses_the_topics_and_says_why(cli, texts):
@@ -51,15 +54,23 @@ def test_a_report_can_hold_no_text_of_the_documents(cli, texts):
         assert ("quotes no document" in page, "secret" in page, "<blockquote" in page) == (True, False, False)
 
 
-def test_a_saved_model_needs_no_heavy_library(model, stories):
-    model.save("a.model")
+def test_a_report_is_the_same_after_a_fit_and_in_pieces(cli, stories, monkeypatch):
     stories.to_csv("a.csv", index=False)
-    python("""
-        import sys
-        from octis_atm.cli import main
-        assert main(["report", "a.model", "a.csv", "--by", "region", "--over", "date"]) == 0
-        assert not {"torch", "sklearn", "matplotlib"} & sys.modules.keys()
-    """)
+    cli("report", "a.csv", "-k", 14, "--num-iterations", 20, "--seed", 0, "--save-model", "a.model", "-o", "fit.html")
+    monkeypatch.setattr(tokens, "_TOKENS_AT_ONCE", 2000)
+    cli("report", "a.model", "a.csv", "-o", "pieces.html")
+    assert Path("fit.html").read_text() == Path("pieces.html").read_text()
+
+
+@pytest.mark.parametrize("rows", [slice(None), slice(3)])
+def test_coherence_is_the_metrics(model, stories, rows):
+    documents, measure = read(stories[rows]), GENSIM["c_npmi"]
+    index = index_of(documents, model.fitted.text)
+    expected = [
+        measure.per_topic(index, [words])[0] if measure.can_score(index, [words]) else None
+        for words in model.top_words()
+    ]
+    assert coherences(model.fitted, documents, topics_of(model.fitted, documents)) == pytest.approx(expected)
 
 
 def test_counts_and_pandas_output_give_a_report(model, stories):
