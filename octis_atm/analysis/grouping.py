@@ -12,6 +12,7 @@ from octis_atm.corpus.columns import cell_text
 from octis_atm.corpus.documents import Documents
 from octis_atm.errors import InputError
 from octis_atm.formats.column_names import name_key
+from octis_atm.text.characters import fold
 
 _MOST_GROUPS = 5_000
 _MOST_MEASUREMENTS, _RANGES = 12, 5  # more distinct fractions than this are cut into ranges
@@ -90,12 +91,30 @@ def _in_order(cells: pd.Series) -> pd.Categorical:
     return pd.Categorical(fifths).rename_categories(labels)
 
 
+def _in_one_spelling(groups: pd.Categorical) -> tuple[pd.Categorical, list[str]]:
+    """Values that differ only in letter case or spacing take their commonest spelling. Also a note on that."""
+    values = groups.categories.tolist()
+    if not all(isinstance(value, str) for value in values):
+        return groups, []
+    keys, commonest = [" ".join(fold(value).split()) for value in values], dict[str, int]()
+    for place in np.argsort(-np.bincount(groups.codes + 1, minlength=len(values) + 1)[1:], kind="stable").tolist():
+        commonest.setdefault(keys[place], place)
+    if len(commonest) == len(values):
+        return groups, []
+    places = [commonest[key] for key in keys]
+    rare, usual = next((values[own], values[place]) for own, place in enumerate(places) if own != place)
+    joined = pd.Categorical.from_codes(np.array([*places, -1])[groups.codes], values).remove_unused_categories()
+    return joined, [f"Values that differ only in letter case or spacing count as one, such as {rare!r} and {usual!r}."]
+
+
 def by_group(column: pd.Series) -> Grouping:
     """A cell that holds a list puts its document in each of those groups."""
     cells = column.reset_index(drop=True)
     if cells.dtype.kind == "O" and pd.api.types.infer_dtype(cells) != "string":
         cells = cells.explode()
     groups, name = _in_order(cells), str(column.name)
+    # The categories of a categorical column are the user's own choice.
+    groups, notes = (groups, []) if cells.dtype == "category" else _in_one_spelling(groups)
     count = len(groups.categories)
     if not count:
         raise InputError(f"the column {name!r} is empty")
@@ -103,7 +122,7 @@ def by_group(column: pd.Series) -> Grouping:
         raise InputError(f"the column {name!r} has {count:,} different values, which are too many groups to compare")
     members = _members(groups.codes, cells.index.to_numpy(), (count, len(column)))
     labels = list(map(cell_text, groups.categories))
-    return Grouping(name, groups.categories, labels, members, notes=_left_out(members, f"value of {name!r}"))
+    return Grouping(name, groups.categories, labels, members, notes=notes + _left_out(members, f"value of {name!r}"))
 
 
 def _starts(dates: Dates, period: str) -> np.ndarray:

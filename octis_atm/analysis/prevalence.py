@@ -28,6 +28,7 @@ class Prevalence:
     table: pd.DataFrame
     findings: list[Finding]  # the largest first
     notes: list[str]
+    advice: list[str]  # for whoever gave the options, and not for a report's readers
     by: str | None  # the table's column of groups
     over: str | None  # and of periods
     period: str | None
@@ -83,6 +84,7 @@ def prevalence(
         pd.concat(tables, ignore_index=True),
         sorted(findings, key=lambda finding: -finding.size),
         [note for grouping in (groups, periods) if grouping for note in grouping.notes] + ignored,
+        ["To count those words, give --ignore '' (ignore=[])."] if ignored and ignore is None else [],
         by,
         over,
         periods.period if periods else None,
@@ -120,7 +122,6 @@ def _note(words: list[str], are_names: bool, has_embeddings: bool) -> str:
     listed = ", ".join(words[:_WORDS_IN_A_NOTE]) + more
     return (
         f"These words are not counted{', since they name a group' * are_names}: {listed}."
-        + " To count them, give --ignore '' (ignore=[])." * are_names
         + " The embeddings that you gave still reflect them." * has_embeddings
     )
 

@@ -44,7 +44,9 @@ def _experiment(function: Callable[..., None]) -> click.Command:
         options.as_json,
         click.option("--check", is_flag=True, help="Check the config and stop."),
         click.option("--ray", "address", metavar="ADDRESS", help="Run on this Ray cluster, such as auto or HOST:6379."),
-        click.option("--workers", type=COUNT, help="Runs at once. [default: one a core, or one a GPU in use]"),
+        click.option(
+            "--workers", type=COUNT, help="Runs at once. [default: one a core, and at most four a GPU in use]"
+        ),
         click.option("--output", "-o", type=PATH, help="The results folder, instead of the config's."),
         click.argument("config_file", metavar="CONFIG", type=PATH),
     ):

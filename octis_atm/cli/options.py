@@ -120,11 +120,6 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for 
 force = click.option("--force", "-f", is_flag=True, help="Overwrite an existing output.")
 
 
-def topic(text: str) -> int | str:
-    """A topic's number, or its name."""
-    return int(text) if text.strip().isdecimal() else text.strip()
-
-
 def word_list(text: str) -> list[str]:
     return [word.strip() for word in text.split(",") if word.strip()]
 

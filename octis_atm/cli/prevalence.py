@@ -103,7 +103,7 @@ def prevalence(
 
             with replacing(plot) as temporary:
                 plots.prevalence(result).savefig(temporary, format=plot.suffix[1:].lower())
-    for note in [*result.notes, *(f"Saved {path}" for path in (output, plot) if path)]:
+    for note in [*result.notes, *result.advice, *(f"Saved {path}" for path in (output, plot) if path)]:
         notify(note)
     if as_json:
         return show_json(_as_json(result))

@@ -9,6 +9,7 @@ import click
 from octis_atm.cli import options
 from octis_atm.cli.options import INPUT_HELP, PATH, Command, check_output, read_input
 from octis_atm.cli.printing import note_empty, show, show_json, show_topics, show_tree
+from octis_atm.cli.topic_names import topic_in
 from octis_atm.files import STANDARD_STREAM, together
 from octis_atm.progress import notify, printable, tracked
 
@@ -54,7 +55,7 @@ def _frame(
 @click.option(
     "--output", "-o", type=PATH, help="A .csv, .tsv, .xlsx, .jsonl, .json or .parquet file. [default: print CSV]"
 )
-@click.option("--topic", type=options.topic, metavar="TOPIC", help="Only this topic's documents, best first.")
+@click.option("--topic", metavar="TOPIC", help="Only this topic's documents, best first.")
 @click.option("--results-only", is_flag=True, help="Leave out INPUT's own columns, but for the id and the label.")
 @options.as_json
 @options.force
@@ -64,7 +65,7 @@ def transform(
     model: Path,
     source: Path,
     output: Path | None,
-    topic: int | str | None,
+    topic: str | None,
     results_only: bool,
     as_json: bool,
     force: bool,
@@ -85,7 +86,7 @@ def transform(
     if output:
         check_table_name(output)
     fitted = storage.load(model)
-    topic = None if topic is None else fitted.check_topic(topic)
+    number = None if topic is None else topic_in(fitted, topic)
     documents = read_input(source, values, fitted.text_columns)
     found = topics_of(fitted, documents)
     note_empty(found.lengths)
@@ -93,7 +94,7 @@ def transform(
     if documents.frame is None and topic is None and (is_delimited(output) if output else not as_json):
         table = result_columns(fitted, documents, found)
     else:
-        table = _frame(fitted, documents, found, topic, results_only)
+        table = _frame(fitted, documents, found, number, results_only)
     if output:
         write_table(table, output)
         notify(f"Saved {output}")

@@ -169,7 +169,7 @@ class Trained(Configured):
         """
         read = self._read(documents, embeddings)
         result = prevalence(self.fitted, read, by, over, period, day_first=day_first, ignore=ignore)
-        for note in result.notes:
+        for note in result.notes + result.advice:
             notify(note)
         return result
 

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from octis_atm.corpus.documents import Documents
 from octis_atm.report.marking import Marker
 from octis_atm.report.wording import direction
-from octis_atm.text.markup import prose_of, without_markup
+from octis_atm.text.markup import prose_of, without_markup, without_terminal_codes
 
 _EXCERPT, _HEADLINE = 320, 140  # characters
 _ROOM = 1_200_000  # bytes for all the quoted text, so that the page can be mailed
@@ -48,7 +48,7 @@ def readable(text: str, strip_markup: bool = True) -> str:
     """One paragraph a line, without tags, entities or control characters."""
     if strip_markup:
         text = _without_tags(_without_tags(text))  # feeds and exports escape their HTML once more
-    text = _CONTROLS.sub("", text)
+    text = _CONTROLS.sub("", without_terminal_codes(text))
     if max(map(len, text.splitlines()), default=0) <= _LONGEST_WRAPPED_LINE:
         text = _WRAPPED_LINE.sub(" ", text)
     return "\n".join(filter(None, (" ".join(line.split()) for line in text.splitlines())))

@@ -5,7 +5,12 @@ import re
 
 # By name, because plain text has angle brackets too: <Standard Oil Co>, or a < b.
 _TAGS = "a b blockquote body br code div em font h[1-6] hr html i img li ol p pre span strong table tbody td th tr u ul"
-_TAG = re.compile(rf"</?(?:{_TAGS.replace(' ', '|')})(?:\s+[\w:-]+=[^<>]*|\s*/?)>", re.IGNORECASE)
+_TAG_NAME = f"/?(?:{_TAGS.replace(' ', '|')})"
+_TAG = re.compile(rf"<{_TAG_NAME}(?:\s+[\w:-]+=[^<>]*|\s*/?)>", re.IGNORECASE)
+_ESCAPED_TAG = re.compile(
+    rf"&lt;{_TAG_NAME}(?:\s+[\w:-]+=(?:[^&<>]|&(?![lg]t;))*|\s*/?)&gt;", re.IGNORECASE
+)  # in feeds
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _ENTITY = re.compile(r"&#?\w{1,8};")
 
 _INDENTED_LINES = r"(?:\n(?:(?P=indent)[ \t].*|[ \t\r]*$))*"
@@ -46,8 +51,17 @@ def without_markup(text: str) -> str:
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
 
 
+def without_terminal_codes(text: str) -> str:
+    """Such as the colours in a log."""
+    return _TERMINAL_CODE.sub("", text)
+
+
 def prose_of(text: str) -> str:
     """Without any kind of markup, or the code and file names in it."""
+    if "\x1b" in text:
+        text = without_terminal_codes(text)
+    if "&" in text:
+        text = _ESCAPED_TAG.sub(" ", text)
     if "`" in text or "]" in text or ":" in text or ("<" in text and ("!" in text or "/" in text)):
         for character, rules in _RULES.items():
             for sign, pattern, replacement in rules if character in text else ():

@@ -161,6 +161,23 @@ def test_the_command_edits_by_the_numbers_that_were_printed(model, table, cli):
     assert f"1: {names[1]}" in cli("topics", "b.model", "--tree")[1]
 
 
+def test_the_command_takes_names_that_hold_commas_or_are_numbers(model, cli):
+    model.rename_topics(["oil", "oil, Russian", "2020", "0"]).save("a.model")
+
+    def left_after(*arguments):
+        return [
+            topic["name"] for topic in json.loads(cli("edit", "a.model", *arguments, "--json", "-fo", "b")[1])["topics"]
+        ]
+
+    assert left_after("--drop", "Oil,russian, 2020") == ["oil", "0"]
+    assert left_after("--drop", "0,3") == ["oil, Russian", "2020"]
+    assert left_after("--merge", "oil,oil, Russian", "--rename", "oil=Fuel", "--rename", "2020=Year") == [
+        "Fuel",
+        "Year",
+        "0",
+    ]
+
+
 @pytest.mark.parametrize(
     "arguments",
     [

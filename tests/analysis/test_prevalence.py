@@ -100,6 +100,8 @@ def test_a_groups_own_name_makes_no_difference(label, written, part):
     plain = pd.DataFrame({"text": list(map(" ".join, documents)), "airline": np.where(is_own, label, "Other")})
     named = plain.assign(text=plain["text"] + np.where(is_own & (rng.random(800) < part), f" {written}", ""))
     model = octis_atm.ATM(4, seed=0, num_iterations=100, runs=1).fit(named)
+    result = model.compare_topics(named, by="airline")
+    assert ("--ignore" in result.notes[0], "--ignore" in result.advice[0]) == (False, True)
     expected = model.prevalence(plain, by="airline")["share"]
     np.testing.assert_allclose(model.prevalence(named, by="airline")["share"], expected)
     assert abs(model.prevalence(named, by="airline", ignore=[])["share"] - expected).max() > 0.01
@@ -121,6 +123,8 @@ def test_an_ordinary_word_of_a_label_stays():
     ("cells", "groups", "sizes"),
     [
         (["b ", "a", None, "b"], ["a", "b"], [120, 240]),
+        (["Very  HIGH", "very high", "very high", "low"], ["low", "very high"], [120, 360]),
+        (pd.Categorical(["a", "A"]), ["A", "a"], [240, 240]),
         (["10", "9", "9", ""], ["9", "10"], [240, 120]),
         ([5, 1, 1, 1], [1, 5], [360, 120]),
         ([True, False, True, True], [False, True], [120, 360]),

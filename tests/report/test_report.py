@@ -95,6 +95,7 @@ def test_edits_reach_the_report(model, stories):
         ("<style>p { color: red }</style><section>Tea<br>Cake<!-- note --></section>", "Tea\nCake"),
         ("&lt;b&gt;Tea&lt;/b&gt; &amp;amp; cake", "Tea & cake"),
         ("<Standard Oil Co> said a < b, and <SRD> fell", "<Standard Oil Co> said a < b, and <SRD> fell"),
+        ("\x1b[1;32mgreen\x1b[m tea", "green tea"),
         ("A line that\nwas wrapped.\n    A paragraph.\x03", "A line that was wrapped.\nA paragraph."),
     ],
 )

@@ -317,6 +317,12 @@ def test_tweets_lose_their_addresses():
     assert words("@someone <b>bold</b> <span>", strip_markup=False, stop_words="none") == ["someone", "bold", "span"]
 
 
+def test_escaped_tags_and_terminal_colours_are_not_words():
+    feed = 'Tea &lt;A HREF="a?b&amp;c target=/quote"&gt;rose&lt;/A&gt; as &lt;Standard Oil&gt; fell'
+    assert words(feed) == ["Tea", "rose", "Standard", "Oil", "fell"]
+    assert words("\x1b[1;32mfears\x1b[0m gr\x1b[Kow") == ["fears", "grow"]
+
+
 MARKDOWN = """# Garden
 ![badge](img/status.png) Plant [roses](docs/flowers.md "title") in `spring`. <!-- draft -->
 
@@ -356,7 +362,23 @@ def test_only_the_prose_of_a_marked_up_page(text):
 
 @pytest.mark.parametrize(
     "piece",
-    ["\u0301\u0316", "\uff9e\u0316", "a.", "a@", "<!--", "<style></s", "![", "](", ":a", ":`", "```\n", " ", "[a]: "],
+    [
+        "\u0301\u0316",
+        "\uff9e\u0316",
+        "a.",
+        "a@",
+        "<!--",
+        "<style></s",
+        "![",
+        "](",
+        ":a",
+        ":`",
+        "```\n",
+        " ",
+        "[a]: ",
+        "&lt;a b=",
+        "\x1b[1",
+    ],
 )
 def test_long_runs_are_not_quadratic(piece):
     """In quadratic time, each of these would take many minutes."""
