@@ -53,13 +53,13 @@ def is_network(model: Any) -> bool:
     return "num_epochs" in model.hyperparameters
 
 
-def uses_gpu(model: Any, local: bool) -> bool:
-    """Whether its workers should get a GPU each. Our models must ask, and OCTIS's networks take any that they see."""
+def gpus_wanted(model: Any, local: bool) -> set[str]:
+    """Nothing, "cuda:N", or "cuda" for any GPU. Our models must ask, and OCTIS's networks take any that they see."""
     if not isinstance(model, TopicModel):
-        return is_network(model)
+        return {"cuda"} if is_network(model) else set()
     device = str(model.hyperparameters["device"]).lower()
     if local:
         resolve_device(device)
-    if device.startswith("cuda") and device not in ("cuda", "cuda:0"):
-        raise InputError("device: each worker sees one GPU, so give cuda, and choose GPUs with CUDA_VISIBLE_DEVICES")
-    return device.startswith("cuda")
+    elif device.startswith("cuda") and device not in ("cuda", "cuda:0"):
+        raise InputError("device: Ray chooses each run's GPU, so give cuda without a number")
+    return {device} if device.startswith("cuda") else set()

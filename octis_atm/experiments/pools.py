@@ -13,7 +13,7 @@ import signal
 import sys
 import types
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
@@ -22,10 +22,12 @@ from typing import Any, Protocol
 import cloudpickle
 
 from octis_atm.errors import InputError
-from octis_atm.experiments.worker import run_on_ray, run_task, start_locally
+from octis_atm.experiments.worker import VISIBLE_GPUS, run_on_ray, run_task, start_locally
 
 Job = Callable[..., Any]
 _PRELOADED = ["octis_atm.experiments.runs"]
+# A run settles and scores on the CPU, so several share a GPU; but each holds its own copy of CUDA there.
+_WORKERS_ON_A_GPU = 4
 
 
 class Pool(Protocol):
@@ -58,11 +60,21 @@ def _without_main_script() -> Iterator[None]:
         sys.modules["__main__"] = main
 
 
+def gpu_numbers(wanted: Collection[str]) -> list[int]:
+    """The GPUs that these devices name. "cuda" names them all."""
+    import torch
+
+    if "cuda" in wanted:
+        return list(range(torch.cuda.device_count()))
+    return sorted(torch.device(device).index for device in wanted)
+
+
 def share_out(
-    cores: int, gpus: list[str], most_runs: int, workers: int | None, threads: int | None = None
-) -> list[tuple[int, str | None]]:
+    cores: int, gpus: list[int], most_runs: int, workers: int | None, threads: int | None = None
+) -> list[tuple[int, int | None]]:
     """Each worker's threads and GPU."""
-    size = min(most_runs, workers or len(gpus) or max(1, cores // (threads or 1)))
+    usual = max(1, cores // (threads or 1))
+    size = min(most_runs, workers or (min(usual, _WORKERS_ON_A_GPU * len(gpus)) if gpus else usual))
     return [(threads or max(1, cores // size), gpus[worker % len(gpus)] if gpus else None) for worker in range(size)]
 
 
@@ -72,14 +84,11 @@ class LocalPool:
     deaths: tuple[type[BaseException], ...] = (BrokenProcessPool,)
 
     def __init__(
-        self, job: Job, most_runs: int, workers: int | None, use_gpus: bool, threads: int | None = None
+        self, job: Job, most_runs: int, workers: int | None, gpus: Collection[str], threads: int | None = None
     ) -> None:
         import torch
 
-        count = torch.cuda.device_count() if use_gpus else 0
-        visible = os.environ.get("CUDA_VISIBLE_DEVICES", "").split(",")
-        gpus = visible[:count] if any(visible) else list(map(str, range(count)))
-        self._shares = share_out(torch.get_num_threads(), gpus, most_runs, workers, threads)
+        self._shares = share_out(torch.get_num_threads(), gpu_numbers(gpus), most_runs, workers, threads)
         self.size = len(self._shares)
         self._job = cloudpickle.dumps(job)
         self._executors: dict[int, ProcessPoolExecutor] = {}
@@ -88,7 +97,8 @@ class LocalPool:
     def submit(self, *task: Any) -> Future[Any]:
         worker = next(w for w in range(self.size) if w not in self._latest or self._latest[w].done())
         if worker not in self._executors:
-            context, setup = multiprocessing.get_context("forkserver"), (self._job, *self._shares[worker])
+            setup = self._job, *self._shares[worker], os.environ.get(VISIBLE_GPUS)
+            context = multiprocessing.get_context("forkserver")
             self._executors[worker] = ProcessPoolExecutor(1, context, start_locally, setup)
         try:
             with _without_main_script():
@@ -111,7 +121,7 @@ class LocalPool:
 
 class RayPool:
     def __init__(
-        self, job: Job, most_runs: int, workers: int | None, use_gpus: bool, address: str, threads: int | None
+        self, job: Job, most_runs: int, workers: int | None, gpus: Collection[str], address: str, threads: int | None
     ) -> None:
         try:
             import ray
@@ -128,12 +138,12 @@ class RayPool:
         self._ray = ray
         self.deaths: tuple[type[BaseException], ...] = (ray.exceptions.RayError,)
         resources = ray.cluster_resources()
-        use_gpus = use_gpus and resources.get("GPU", 0) >= 1
+        gpu_share = 1 / _WORKERS_ON_A_GPU if gpus and resources.get("GPU", 0) >= 1 else 0
         cores = [int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"]]
         # Runs beyond the cluster's size wait in Ray's queue, where an autoscaler sees them.
         self.size = min(most_runs, workers or most_runs)
         threads = threads or max(1, min(sum(cores) // self.size, min(filter(None, cores), default=1)))
-        self._task = ray.remote(num_cpus=threads, num_gpus=int(use_gpus), max_retries=0, max_calls=0)(run_on_ray)
+        self._task = ray.remote(num_cpus=threads, num_gpus=gpu_share, max_retries=0, max_calls=0)(run_on_ray)
         # As an array, which workers map from the object store instead of copying for each run.
         self._setup = uuid.uuid4().hex, ray.put(np.frombuffer(cloudpickle.dumps(job), dtype=np.uint8)), threads
 
@@ -149,15 +159,15 @@ def open_pool(
     job: Job,
     most_runs: int,
     workers: int | None,
-    use_gpus: bool,
+    gpus: Collection[str],
     ray_address: str | None = None,
     threads: int | None = None,
 ) -> Pool:
     """`most_runs` is how many tasks can be waiting at once, beyond which workers would idle.
 
-    Each worker has `threads` threads, or else its share of the cores.
+    Each worker has `threads` threads, or else its share of the cores. `gpus` are the devices that the job will ask for.
     """
     if ray_address is None:
         warm_up()
-        return LocalPool(job, most_runs, workers, use_gpus, threads)
-    return RayPool(job, most_runs, workers, use_gpus, ray_address, threads)
+        return LocalPool(job, most_runs, workers, gpus, threads)
+    return RayPool(job, most_runs, workers, gpus, ray_address, threads)

@@ -8,6 +8,8 @@ import signal
 import threading
 from typing import Any
 
+VISIBLE_GPUS = "CUDA_VISIBLE_DEVICES"
+
 _current: tuple[str, Any] | None = None
 
 
@@ -29,15 +31,21 @@ def run_task(*task: Any) -> Any:
     return _current[1](*task)
 
 
-def start_locally(pickled_job: bytes, threads: int, gpu: str | None) -> None:
+def start_locally(pickled_job: bytes, threads: int, gpu: int | None, visible_gpus: str | None) -> None:
+    """The worker numbers the GPUs as its parent does, and "cuda" means `gpu`."""
+
     def die_with_parent() -> None:
         multiprocessing.parent_process().join()  # type: ignore[union-attr]
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides
     threading.Thread(target=die_with_parent, daemon=True).start()
+    if visible_gpus is not None:  # the parent may have set it after it started the server that forks the workers
+        os.environ[VISIBLE_GPUS] = visible_gpus
     if gpu is not None:
-        os.environ["CUDA_VISIBLE_DEVICES"] = gpu
+        import torch
+
+        torch.cuda.set_device(gpu)
     take_job("local", pickled_job, threads)
 
 

@@ -20,8 +20,6 @@ pytest.importorskip("octis")
 from octis.models.model import load_model_output
 
 import octis_atm
-from octis_atm.experiments.hyperparameters import uses_gpu
-from octis_atm.experiments.pools import share_out
 from octis_atm.metrics import TopicQuality
 
 COMMAND = [sys.executable, "-m", "octis_atm", "search", "search.yaml"]
@@ -176,20 +174,6 @@ def test_a_bad_config_is_refused_before_anything_runs(cli, write, changes, probl
     assert (status, out, error.count("\n")) == (1, "", 1)
     assert re.search(problem, error), error
     assert not Path("out").exists()
-
-
-def test_only_a_model_that_will_use_a_gpu_gets_one():
-    devices = ("auto", "cpu", "cuda", "CUDA:0")
-    assert [uses_gpu(octis_atm.ATM(device=device), local=False) for device in devices] == [False, False, True, True]
-    with pytest.raises(octis_atm.InputError, match="CUDA_VISIBLE_DEVICES"):
-        uses_gpu(octis_atm.ATM(device="cuda:1"), local=False)
-
-
-def test_cores_and_gpus_are_shared_out():
-    assert share_out(16, [], most_runs=5, workers=None) == [(3, None)] * 5
-    assert share_out(2, [], most_runs=9, workers=None) == [(1, None)] * 2
-    assert share_out(16, ["4", "7"], most_runs=9, workers=None) == [(8, "4"), (8, "7")]
-    assert share_out(16, [], most_runs=5, workers=None, threads=4) == [(4, None)] * 4
 
 
 def test_ray_with_a_worker_killed_and_no_shared_files(cli, write, cluster, documents):

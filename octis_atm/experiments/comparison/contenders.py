@@ -18,7 +18,7 @@ from octis_atm.errors import InputError
 from octis_atm.estimators.octis import TopicModel
 from octis_atm.experiments.comparison.config import ComparedModel
 from octis_atm.experiments.comparison.peers import PEERS, Peer, bags_of_words
-from octis_atm.experiments.hyperparameters import SEED_NAMES, checked, is_network, make_model, reseeded, uses_gpu
+from octis_atm.experiments.hyperparameters import SEED_NAMES, checked, gpus_wanted, is_network, make_model, reseeded
 from octis_atm.experiments.runs import columns_of, train_foreign
 from octis_atm.plugin import names
 from octis_atm.plugin.datasets import to_dataset
@@ -53,7 +53,7 @@ class Contender(Protocol):
     def describe(self) -> Any:
         """All that its results depend on, as JSON."""
 
-    def uses_gpu(self, local: bool) -> bool: ...
+    def gpus_wanted(self, local: bool) -> set[str]: ...
     def train(self, task: Task) -> Found: ...
 
 
@@ -67,8 +67,8 @@ class OurModel:
         version = [Path(file).stat().st_size, Path(file).stat().st_mtime] if file else []
         return [self.kind.__name__, self.hyperparameters, *version]
 
-    def uses_gpu(self, local: bool) -> bool:
-        return uses_gpu(self.kind(**self.hyperparameters), local)
+    def gpus_wanted(self, local: bool) -> set[str]:
+        return gpus_wanted(self.kind(**self.hyperparameters), local)
 
     def train(self, task: Task) -> Found:
         rows = task.train | task.validation
@@ -90,8 +90,8 @@ class PeerModel:
     def describe(self) -> Any:
         return [type(self.peer).__name__, self.peer.model_dump(), metadata.version(self.peer.PACKAGE)]
 
-    def uses_gpu(self, local: bool) -> bool:
-        return False
+    def gpus_wanted(self, local: bool) -> set[str]:
+        return set()
 
     def train(self, task: Task) -> Found:
         importlib.import_module(self.peer.MODULE)
@@ -112,8 +112,8 @@ class ForeignModel:
     def describe(self) -> Any:
         return [type(self.model).__module__, type(self.model).__qualname__, self.model.hyperparameters]
 
-    def uses_gpu(self, local: bool) -> bool:
-        return uses_gpu(self.model, local)
+    def gpus_wanted(self, local: bool) -> set[str]:
+        return gpus_wanted(self.model, local)
 
     def train(self, task: Task) -> Found:
         model, texts = copy.deepcopy(self.model), self._texts(task)

@@ -37,7 +37,8 @@ class Cell(NamedTuple):
 
 class Plan:
     def __init__(self, config: Config, local: bool = True) -> None:
-        self.config, self._local, self.uses_gpus = config, local, False
+        self.config, self._local = config, local
+        self.gpus: set[str] = set()
         usual = (name for name in _DEFAULT_METRICS if name != "Steadiness" or len(config.seeds) > 1)
         self._choices = config.metrics or {name: ComparedMetric(name=name) for name in usual}
         self._models: dict[str, Any] = {}  # descriptions, by label
@@ -66,7 +67,7 @@ class Plan:
     def _contender(self, label: str) -> Contender:
         with blaming(f"models.{label}"):
             model = contender(self.config.models[label])
-            self.uses_gpus |= model.uses_gpu(self._local)
+            self.gpus |= model.gpus_wanted(self._local)
             self._models[label] = model.describe()
             return model
 

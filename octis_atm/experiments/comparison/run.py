@@ -69,7 +69,7 @@ def _train(
     left = [(cell, seed) for cell in plan.cells for seed in seeds if (cell, seed) not in runs]
     if not left:
         return runs
-    pool = open_pool(plan.job.run, len(left), workers, plan.uses_gpus, ray_address, plan.config.threads)
+    pool = open_pool(plan.job.run, len(left), workers, plan.gpus, ray_address, plan.config.threads)
     with closing(pool), progress("Runs", len(plan.cells) * len(seeds)) as report:
         schedule: Schedule[tuple[Cell, int]] = Schedule(pool)
         for cell, seed in left:

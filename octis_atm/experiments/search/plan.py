@@ -14,7 +14,7 @@ from octis_atm.errors import InputError
 from octis_atm.estimators.octis import TopicModel
 from octis_atm.experiments.config import MetricChoice, blaming
 from octis_atm.experiments.data import Data, in_prepared_order, layout_fingerprint, prepare, words_fingerprint
-from octis_atm.experiments.hyperparameters import SEED_NAMES, checked, make_model, typed, uses_gpu
+from octis_atm.experiments.hyperparameters import SEED_NAMES, checked, gpus_wanted, make_model, typed
 from octis_atm.experiments.search.config import Config, Range
 from octis_atm.experiments.search.job import Job
 from octis_atm.experiments.search.journal import read_journal
@@ -52,7 +52,7 @@ class Plan:
             self.fixed = checked(self.model_class, config.hyperparameters)
             if self.is_ours:
                 self.fixed.setdefault("seed", config.seed)
-            self.uses_gpus = uses_gpu(make_model(self.model_class, self.fixed), local)
+            self.gpus = gpus_wanted(make_model(self.model_class, self.fixed), local)
         self.seed = next((self.fixed[name] for name in SEED_NAMES if self.fixed.get(name) is not None), config.seed)
         self.written_space = self._written_space()
         self.space = {name: self._values(name, values) for name, values in sorted(self.written_space.items())}

@@ -129,7 +129,7 @@ def run_search(config: Config, workers: int | None = None, ray_address: str | No
         if not _is_left_as_it_ended(record):
             record.begin()
             most_runs = config.runs * min(config.trials, max(config.parallel_trials, config.random_trials))
-            pool = open_pool(plan.job.run, most_runs, workers, plan.uses_gpus, ray_address)
+            pool = open_pool(plan.job.run, most_runs, workers, plan.gpus, ray_address)
             with closing(pool):
                 search = Search(record, pool)
                 search.run_trials()
