@@ -29,6 +29,8 @@ if platform.machine() == "x86_64":
     INSTRUCTION_SETS["avx512"] = ["-mavx512f", "-mfma", "-mprefer-vector-width=512"]
 KERNELS = {"octis_atm._C": "csrc/cpu/kernels.cpp", "octis_atm._mixture": "csrc/mixture/kernels.cpp"}
 NVCC = None if SANITIZE else shutil.which("nvcc")
+# By default, machine code for each major architecture that this nvcc knows, and PTX for later ones.
+CUDA_ARCH = os.environ.get("OCTIS_ATM_CUDA_ARCH") or "all-major"
 OPERATORS = sorted(glob("csrc/ops/*.cpp"))
 OPERATOR_HEADERS = ["csrc/kernels.h", *glob("csrc/ops/*.h"), *glob("csrc/shared/*")]
 
@@ -38,7 +40,7 @@ def cuda_library(nvcc: str) -> Extension:
     plan = subprocess.run([nvcc, "--dryrun", "any.cu"], capture_output=True, text=True).stderr
     return Extension(
         "octis_atm._cuda",
-        ["csrc/cuda/runtime.cpp", *OPERATORS],
+        [*sorted(glob("csrc/cuda/*.cpp")), *OPERATORS],
         depends=[*OPERATOR_HEADERS, *glob("csrc/cuda/*")],
         include_dirs=include_paths(),
         library_dirs=[*library_paths(), *re.findall(r'"-L([^"]+)"', plan)],
@@ -89,8 +91,7 @@ class BuildWithKernelVariants(BuildExtension):  # type: ignore[misc]
         if extension.name == "octis_atm._cuda":
             self.mkpath(self.build_temp)
             extension.extra_objects = [str(Path(self.build_temp, "cuda_kernels.o"))]
-            # Machine code for each major architecture that this nvcc knows, and PTX for later ones.
-            flags = ["-O3", "-std=c++17", "-arch=all-major", "--threads=0", "-Xcompiler=-fPIC,-fvisibility=hidden"]
+            flags = ["-O3", "-std=c++17", f"-arch={CUDA_ARCH}", "--threads=0", "-Xcompiler=-fPIC,-fvisibility=hidden"]
             self.spawn([NVCC, *flags, "-c", "csrc/cuda/kernels.cu", "-o", *extension.extra_objects])
         # The modules build in turn, each with its own ninja log, or each would outdate the other.
         shared_temp = self.build_temp

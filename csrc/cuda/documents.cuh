@@ -34,7 +34,8 @@ struct Document {
   }
 };
 
-// out = Σ reweigh(entry) × table[entry's word], over the block's document. Calls reweigh once an entry.
+// out = Σ weight × table[word], over the block's document. The whole block calls reweigh(terms, count), which
+// may change their weights first.
 template <class Reweigh>
 __device__ void sum_document(const SparseBatch& batch, Input table, float* out, Reweigh reweigh) {
   __shared__ Term terms[kThreads];
@@ -42,11 +43,9 @@ __device__ void sum_document(const SparseBatch& batch, Input table, float* out, 
   for (int64_t column = threadIdx.x; column < table.columns; column += kThreads) out[column] = 0;
   for (int64_t first = document.first; first < document.last; first += kThreads) {
     const int count = smaller(kThreads, document.last - first);
-    if (threadIdx.x < count) {
-      const Term entry = document.entry(batch, first + threadIdx.x);
-      terms[threadIdx.x] = {entry.row, reweigh(entry)};
-    }
+    if (threadIdx.x < count) terms[threadIdx.x] = document.entry(batch, first + threadIdx.x);
     __syncthreads();
+    reweigh(terms, count);
     for (int64_t column = threadIdx.x; column < table.columns; column += kThreads) {
       out[column] = sum_terms(terms, count, table, column, out[column]);
     }

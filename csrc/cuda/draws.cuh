@@ -23,14 +23,26 @@ void draw_choices(DrawKey key, const double* bounds, int64_t num_bounds, int64_t
   launch(draw_choices_kernel, divide_up(size, kThreads), key, bounds, num_bounds, out, size);
 }
 
+// One block for each row. The steps are those of finish_dirichlet, shared among the threads.
 __global__ void draw_dirichlet_kernel(DrawKey key, float alpha, bool balanced, Output theta) {
   const Stream stream(key);
   const int64_t first = blockIdx.x * theta.columns;
-  for (int64_t at = first + threadIdx.x; at < first + theta.columns; at += kThreads) {
-    theta.data[at] = stream.log_gamma(at, alpha);
+  float* shares = theta.data + first;
+  float peak = -INFINITY, total = 0;
+  for (int64_t k = threadIdx.x; k < theta.columns; k += kThreads) {
+    peak = fmaxf(peak, shares[k] = stream.log_gamma(first + k, alpha));
   }
-  __syncthreads();
-  if (threadIdx.x == 0) finish_dirichlet(key, balanced, theta, blockIdx.x);
+  peak = join_block(peak, Largest{});
+  if (balanced) {
+    int64_t largest = theta.columns - 1;
+    for (int64_t k = threadIdx.x; k < largest; k += kThreads) largest = shares[k] == peak ? k : largest;
+    largest = join_block(largest, Earliest{});
+    if (threadIdx.x == 0) give_turn(key, theta, blockIdx.x, largest);
+    __syncthreads();
+  }
+  for (int64_t k = threadIdx.x; k < theta.columns; k += kThreads) total += shares[k] = share_below(shares[k], peak);
+  total = block_sum(total);
+  for (int64_t k = threadIdx.x; k < theta.columns; k += kThreads) shares[k] /= total;
 }
 
 void draw_dirichlet(DrawKey key, float alpha, bool balanced, Output theta) {

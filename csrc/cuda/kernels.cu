@@ -8,10 +8,12 @@
 #include <math.h>
 #include <mma.h>
 
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
 
+#include "cublas.h"
 #include "runtime.h"
 
 namespace octis_atm::cuda {
@@ -28,6 +30,7 @@ namespace {
 
 #include "critic.cuh"
 #include "draws.cuh"
+#include "matmul.cuh"
 #include "mixture.cuh"
 #include "softmax.cuh"
 #include "sparse_linear.cuh"
@@ -38,7 +41,7 @@ namespace {
 void set_device(int index) { check(cudaSetDevice(index)); }
 
 const Kernels kernels = {
-    nullptr,  // matmul is cuBLAS's, through torch
+    matmul,
     word_softmax,
     word_softmax_backward,
     tfidf_batch,

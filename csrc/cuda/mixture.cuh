@@ -1,20 +1,35 @@
 // The log-likelihood of documents under mixtures of topics, evaluated only at the words they hold.
 
-__device__ float word_probability(Input theta, int64_t row, Input topics, int64_t word) {
-  const float *shares = theta.data + row * theta.columns, *chances = topics.data + word * theta.columns;
-  float total = 0;
-  for (int64_t k = 0; k < theta.columns; ++k) total += shares[k] * chances[k];
-  return total + kProbabilityFloor;
+// Eight neighbouring lanes share a term, and so read whole 32-byte sectors of its row.
+constexpr int kLanesForATerm = 8;
+
+// The whole block calls this. Each term's weight becomes reweigh(term, its probability), which is the product
+// of `shared_row` with the term's row of the table.
+template <class Reweigh>
+__device__ void reweigh_by_probability(Term* terms, int count, const float* shared_row, Input table, Reweigh reweigh) {
+  const int part = threadIdx.x % kLanesForATerm;
+  for (int first = 0; first < count; first += kThreads / kLanesForATerm) {
+    const int place = first + threadIdx.x / kLanesForATerm;
+    float total = 0;
+    if (place < count) {
+      const float* row = table.data + terms[place].row * table.columns;
+      for (int64_t k = part; k < table.columns; k += kLanesForATerm) total += shared_row[k] * row[k];
+    }
+    total = join_lanes(total, Sum{}, kLanesForATerm);
+    if (place < count && part == 0) terms[place].weight = reweigh(terms[place], total + kProbabilityFloor);
+  }
+  __syncthreads();
 }
 
 __global__ void mixture_likelihood_kernel(SparseBatch batch, Input theta, Input topics, float* likelihood,
                                           Output theta_grad) {
   const int64_t row = blockIdx.x;
   float total = 0;
-  sum_document(batch, topics, theta_grad.data + row * theta.columns, [&](Term entry) {
-    const float probability = word_probability(theta, row, topics, entry.row);
-    total += entry.weight * logf(probability);
-    return entry.weight / probability;
+  sum_document(batch, topics, theta_grad.data + row * theta.columns, [&](Term* terms, int count) {
+    reweigh_by_probability(terms, count, theta.data + row * theta.columns, topics, [&](Term word, float probability) {
+      total += word.weight * logf(probability);
+      return word.weight / probability;
+    });
   });
   total = block_sum(total);
   if (threadIdx.x == 0) likelihood[row] = total;
@@ -29,8 +44,10 @@ struct TopicsGradient {
   const float* grad;
   float* topics_grad;
 
-  __device__ float reweigh(int64_t row, int64_t word, float value) const {
-    return value * grad[row] / word_probability(theta, row, topics, word);
+  __device__ void reweigh(Term* terms, int count, int64_t word) const {
+    reweigh_by_probability(terms, count, topics.data + word * topics.columns, theta, [&](Term term, float probability) {
+      return term.weight * grad[term.row] / probability;
+    });
   }
   __device__ void finish(int64_t at, float sum, bool) const {
     if (at >= 0) topics_grad[at] = sum;

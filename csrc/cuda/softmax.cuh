@@ -4,11 +4,13 @@
 // the tile again and writes probabilities.
 
 constexpr int kTile = 64, kDepth = 32;
-// Rows are padded against bank conflicts, by a multiple of the 16 bytes that tensor cores load.
-constexpr int kOperandStride = kDepth + 4, kLogitStride = kTile + 4;
+// Shared memory has 32 banks, and lanes that touch one bank take turns, so rows are padded. A tensor core's
+// lanes read 4 floats from each of 8 rows, and write 8 floats to each of 4 rows.
+constexpr int kOperandStride = kDepth + 4, kLogitStride = kTile + 8;
 
-struct alignas(32) Tile {
-  float keys[kTile][kOperandStride], queries[kTile][kOperandStride];
+template <int kQueryStride>
+struct alignas(32) PaddedTile {
+  float keys[kTile][kOperandStride], queries[kTile][kQueryStride];
   float logits[kTile][kLogitStride];  // (words, rows)
 };
 
@@ -21,6 +23,7 @@ __device__ float exp_below(float value, float peak) { return value == -INFINITY 
 
 // A warp's kTile / kWarps words by kTile rows of the product, in float32.
 struct PlainProduct {
+  using Tile = PaddedTile<kDepth + 1>;  // the lanes read down a column of the queries
   static constexpr int kWords = kTile / kWarps, kRows = kTile / kWarp;
   float sums[kWords][kRows] = {};
 
@@ -46,6 +49,7 @@ namespace wmma = nvcuda::wmma;
 
 // The same on tensor cores.
 struct Tf32Product {
+  using Tile = PaddedTile<kOperandStride>;
   static constexpr int kSide = 16, kStep = 8;
   static_assert(kSide * kWarps == kTile);
   template <class Use, class Layout>
@@ -85,7 +89,8 @@ struct Tf32Product {
 using Tf32Product = PlainProduct;
 #endif
 
-__device__ void load_operand(float target[][kOperandStride], Input source, int64_t first_row, int64_t first_column) {
+template <int kStride>
+__device__ void load_operand(float (&target)[kTile][kStride], Input source, int64_t first_row, int64_t first_column) {
   static_assert(kDepth == kWarp);
   const int64_t column = first_column + lane();
   for (int row = warp(); row < kTile; row += kWarps) {
@@ -95,7 +100,8 @@ __device__ void load_operand(float target[][kOperandStride], Input source, int64
 }
 
 template <class Product>
-__device__ void multiply(Tile& tile, Input embeddings, int64_t first_word, Input hidden, int64_t first_row) {
+__device__ void multiply(typename Product::Tile& tile, Input embeddings, int64_t first_word, Input hidden,
+                         int64_t first_row) {
   Product product;
   for (int64_t k = 0; k < hidden.columns; k += kDepth) {
     load_operand(tile.keys, embeddings, first_word, k);
@@ -111,10 +117,11 @@ __device__ void multiply(Tile& tile, Input embeddings, int64_t first_word, Input
 // The first pass writes normalizers (rows, tiles of words). The second reads each row's first one.
 template <bool kTf32, bool kFirstPass>
 __global__ void softmax_tile(Input hidden, Input embeddings, const float* bias, Normalizer* normalizers, Output out) {
-  __shared__ Tile tile;
+  using Product = std::conditional_t<kTf32, Tf32Product, PlainProduct>;
+  __shared__ typename Product::Tile tile;
   const int64_t row_tiles = divide_up(hidden.rows, kTile), word_tiles = divide_up(embeddings.rows, kTile);
   const int64_t first_word = blockIdx.x / row_tiles * kTile, first_row = blockIdx.x % row_tiles * kTile;
-  multiply<std::conditional_t<kTf32, Tf32Product, PlainProduct>>(tile, embeddings, first_word, hidden, first_row);
+  multiply<Product>(tile, embeddings, first_word, hidden, first_row);
 
   const int words = smaller(kTile, embeddings.rows - first_word), place = threadIdx.x % kTile;
   const int64_t row = first_row + place;
@@ -140,7 +147,7 @@ __global__ void join_normalizers(Normalizer* normalizers, int64_t rows, int64_t 
   Normalizer* parts = normalizers + warp_place() * tiles;
   float peak = -INFINITY, total = 0;
   for (int64_t i = lane(); i < tiles; i += kWarp) peak = fmaxf(peak, parts[i].peak);
-  peak = warp_max(peak);
+  peak = join_lanes(peak, Largest{});
   for (int64_t i = lane(); i < tiles; i += kWarp) total += parts[i].total * exp_below(parts[i].peak, peak);
   total = warp_sum(total);
   if (lane() == 0) parts[0] = {peak, total};

@@ -1,7 +1,7 @@
 // A sparse batch times a table, and that product's gradient.
 
 __global__ void sparse_linear_kernel(SparseBatch batch, Input weight, Output out) {
-  sum_document(batch, weight, out.data + blockIdx.x * out.columns, [](Term entry) { return entry.weight; });
+  sum_document(batch, weight, out.data + blockIdx.x * out.columns, [](Term*, int) {});
 }
 
 void sparse_linear(SparseBatch batch, Input weight, Output out) {
@@ -11,7 +11,7 @@ void sparse_linear(SparseBatch batch, Input weight, Output out) {
 struct AddToGradient {
   float* grad;
 
-  __device__ float reweigh(int64_t, int64_t, float value) const { return value; }
+  __device__ void reweigh(Term*, int, int64_t) const {}
   __device__ void finish(int64_t at, float sum, bool used) const {
     if (used && at >= 0) grad[at] += sum;
   }
@@ -24,7 +24,7 @@ void sparse_linear_backward(SparseBatch batch, Input grad, Output weight_grad) {
 struct StepUsedRows {
   AdamStep step;
 
-  __device__ float reweigh(int64_t, int64_t, float value) const { return value; }
+  __device__ void reweigh(Term*, int, int64_t) const {}
   __device__ void finish(int64_t at, float sum, bool used) const {
     if (!used) return;
     const AdamRule update = block_adam_rule(step);

@@ -35,29 +35,44 @@ __device__ int warp() { return threadIdx.x / kWarp; }
 __device__ int64_t thread_place() { return int64_t{blockIdx.x} * kThreads + threadIdx.x; }
 __device__ int64_t warp_place() { return int64_t{blockIdx.x} * kWarps + warp(); }
 
+struct Sum {
+  __device__ float operator()(float a, float b) const { return a + b; }
+};
+struct Largest {
+  __device__ float operator()(float a, float b) const { return fmaxf(a, b); }
+};
+struct Earliest {
+  __device__ int64_t operator()(int64_t a, int64_t b) const { return smaller(a, b); }
+};
+
 // Every thread of the warp, or of the block, must call these, and gets the result.
-__device__ float warp_sum(float value) {
-  for (int step = kWarp / 2; step > 0; step /= 2) value += __shfl_xor_sync(~0u, value, step);
+// This one joins each group of `lanes` neighbours.
+template <class T, class Join>
+__device__ T join_lanes(T value, Join join, int lanes = kWarp) {
+  for (int step = lanes / 2; step > 0; step /= 2) value = join(value, __shfl_xor_sync(~0u, value, step));
   return value;
 }
 
-__device__ float warp_max(float value) {
-  for (int step = kWarp / 2; step > 0; step /= 2) value = fmaxf(value, __shfl_xor_sync(~0u, value, step));
-  return value;
-}
-
-// The sum over the warps, lane by lane.
-__device__ float sum_across_warps(float value) {
-  __shared__ float parts[kWarps][kWarp];
+// Across the warps, lane by lane.
+template <class T, class Join>
+__device__ T join_warps(T value, Join join) {
+  __shared__ T parts[kWarps][kWarp];
   __syncthreads();
   parts[warp()][lane()] = value;
   __syncthreads();
-  float total = 0;
-  for (int part = 0; part < kWarps; ++part) total += parts[part][lane()];
-  return total;
+  T joined = parts[0][lane()];
+  for (int part = 1; part < kWarps; ++part) joined = join(joined, parts[part][lane()]);
+  return joined;
 }
 
-__device__ float block_sum(float value) { return warp_sum(sum_across_warps(value)); }
+template <class T, class Join>
+__device__ T join_block(T value, Join join) {
+  return join_lanes(join_warps(value, join), join);
+}
+
+__device__ float warp_sum(float value) { return join_lanes(value, Sum{}); }
+__device__ float sum_across_warps(float value) { return join_warps(value, Sum{}); }
+__device__ float block_sum(float value) { return join_block(value, Sum{}); }
 
 // A list of weighted rows of a table, which a block fills in shared memory and then sums.
 struct Term {

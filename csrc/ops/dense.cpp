@@ -77,7 +77,7 @@ STABLE_TORCH_LIBRARY_FRAGMENT(octis_atm, m) {
 #endif
 
 IMPLEMENT_ON_DEVICE(m) {
-  if (Device::kHostCanRead) m.impl("matmul", TORCH_BOX(&matmul));  // on a GPU its twin is cuBLAS
+  m.impl("matmul", TORCH_BOX(&matmul));
   m.impl("word_softmax", TORCH_BOX(&word_softmax));
   m.impl("word_softmax_backward", TORCH_BOX(&word_softmax_backward));
   m.impl("critic_head", TORCH_BOX(&critic_head));

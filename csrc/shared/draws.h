@@ -50,18 +50,26 @@ struct Stream {
   }
 };
 
-// Turns a row of log_gamma draws into a row of theta.
+// Swaps a row's largest draw with that of the topic whose turn it is.
+PORTABLE inline void give_turn(DrawKey key, Output theta, int64_t row, int64_t largest) {
+  float* shares = theta.data + row * theta.columns;
+  const int64_t turn = (uint64_t(key.seed_and_step[1]) * theta.rows + row) % theta.columns;
+  const float peak = shares[largest];
+  shares[largest] = shares[turn];
+  shares[turn] = peak;
+}
+
+// Never denormal.
+PORTABLE inline float share_below(float draw, float peak) { return expf(fmaxf(draw - peak, -40)); }
+
+// Turns a row of log_gamma draws into a row of theta, on one thread.
 PORTABLE inline void finish_dirichlet(DrawKey key, bool balanced, Output theta, int64_t row) {
   float* shares = theta.data + row * theta.columns;
   int64_t largest = 0;
   for (int64_t k = 1; k < theta.columns; ++k) largest = shares[k] > shares[largest] ? k : largest;
   const float peak = shares[largest];
-  if (balanced) {
-    const int64_t turn = (uint64_t(key.seed_and_step[1]) * theta.rows + row) % theta.columns;
-    shares[largest] = shares[turn];
-    shares[turn] = peak;
-  }
+  if (balanced) give_turn(key, theta, row, largest);
   float total = 0;
-  for (int64_t k = 0; k < theta.columns; ++k) total += shares[k] = expf(fmaxf(shares[k] - peak, -40));
+  for (int64_t k = 0; k < theta.columns; ++k) total += shares[k] = share_below(shares[k], peak);
   for (int64_t k = 0; k < theta.columns; ++k) shares[k] /= total;
 }

@@ -42,7 +42,6 @@ def select_gpu_kernels(name: str) -> None:
         # The library is linked to no CUDA torch, so that it can be built beside any.
         ctypes.CDLL(str(Path(torch.__file__).with_name("lib") / "libtorch_cuda.so"), ctypes.RTLD_GLOBAL)
         torch.ops.load_library(library())
-        torch.ops.octis_atm_cuda.allow_tf32(name == "tf32")
     _active = name
 
 
@@ -58,14 +57,17 @@ def using_gpu_kernels(name: str) -> Iterator[None]:
 
 
 @contextmanager
-def cublas_precision() -> Iterator[None]:
-    """Gives torch's products the kernels' precision. That setting is the whole process's, so be brief."""
-    matmul = torch.backends.cuda.matmul
-    previous, matmul.fp32_precision = matmul.fp32_precision, "tf32" if _active == "tf32" else "ieee"
-    try:
+def step_precision() -> Iterator[None]:
+    """Lets the kernels round this thread's products to TF32, if that was chosen. Elsewhere they are float32."""
+    if _active != "tf32":
         yield
+        return
+    previous = torch.ops.octis_atm_cuda.allow_tf32(True)
+    try:
+        with torch.autograd.set_multithreading_enabled(False):  # or a backward pass would run on another thread
+            yield
     finally:
-        matmul.fp32_precision = previous
+        torch.ops.octis_atm_cuda.allow_tf32(previous)
 
 
 def describe_gpu_path() -> str:

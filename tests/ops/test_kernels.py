@@ -1,110 +1,19 @@
 """Every kernel against its twin, over shapes, strides, empty rows and extreme values."""
 
-import numpy as np
 import pytest
 import torch
 from corpora import needs_gpu_kernels
 from hypothesis import given
 from hypothesis import strategies as st
+from operator_cases import CASES, Maker, assert_close, every_operator, flat, moved_to, tensors_after, unwritten
 
 from octis_atm import ops
-from octis_atm.ops import dense, draws, sparse
-from octis_atm.ops.batch import Batch
+from octis_atm.ops import dense, draws
 
 COMPILED = ops.available_kernels()[1:]
 SMALL = st.sampled_from([1, 2, 3, 5, 7, 15, 16, 17, 33, 64, 67, 100, 131])
 WORDS = st.sampled_from([1, 2, 95, 97, 300, 1025, 2311])
 SEEDS = st.integers(0, 2**16)
-ADAM = (0.01, 0.5, 0.99, 1e-6, 0.01, 2.0)
-
-
-class Maker:
-    def __init__(self, seed):
-        self.rng = np.random.default_rng(seed)
-
-    def normal(self, *shape):
-        return torch.from_numpy(self.rng.standard_normal(shape, dtype=np.float32))
-
-    def uniform(self, *shape):
-        return torch.from_numpy(self.rng.random(shape, dtype=np.float32))
-
-    def strided(self, *shape):
-        """An input that is contiguous, transposed or a slice."""
-        kind = self.rng.integers(3)
-        if kind == 1 and len(shape) == 2:
-            return self.normal(*shape[::-1]).T
-        return self.normal(*shape[:-1], 2 * shape[-1])[..., ::2] if kind == 2 else self.normal(*shape)
-
-    def batch(self, size, words):
-        counts = self.rng.poisson(self.rng.choice([0.02, 0.3]), (9, words))
-        counts[self.rng.random(9) < 0.2] = 0
-        weights = self.uniform(words) * (self.uniform(words) > 0.2)
-        rows = torch.from_numpy(self.rng.integers(9, size=size))
-        return ops.SparseCounts.from_matrix(counts).batch(rows, weights, bool(self.rng.integers(2)))
-
-    def key(self):
-        return torch.from_numpy(self.rng.integers([2**63, 10**7])), int(self.rng.integers(9))
-
-    def moments(self, *shape):
-        return self.normal(*shape), self.normal(*shape), self.uniform(*shape) + 0.01, torch.tensor([3.0, 0.7])
-
-
-def unwritten(*shape):
-    return torch.full(shape, torch.nan)
-
-
-def distributions(make, words, count):
-    return make.normal(words, count).softmax(0)
-
-
-CASES = {
-    dense.matmul: lambda r, v, m, h: (r.strided(v, m), r.strided(m, h), r.normal(v, h), bool(v % 2)),
-    dense.word_softmax: lambda r, v, m, h: (r.strided(m, h), r.strided(v, h) / h, r.strided(v), unwritten(v, m)),
-    dense.word_softmax_backward: lambda r, v, m, h: (distributions(r, v, m), r.normal(v, m), unwritten(v)),
-    dense.critic_head: lambda r, v, m, h: (
-        *(r.strided(v, h), r.strided(m, h), r.strided(h), r.strided(h), (w := r.normal(h + 9, h) / h).T @ w),
-        *(r.uniform(m), 0.2, 10.0, unwritten(v, h), unwritten(m, h), unwritten(h, h)),
-        *(unwritten(h), unwritten(h), unwritten(2)),
-    ),
-    dense.adam: lambda r, v, m, h: (r.strided(v * m), *r.moments(v * m), *ADAM),
-    sparse.tfidf_batch_into: lambda r, v, m, h: (r.batch(m, v), unwritten(m, v)),
-    sparse.tfidf_interpolate_into: lambda r, v, m, h: (
-        *(r.batch(m, v), r.strided(m, v), r.uniform(m), unwritten(m, v), unwritten(m, v)),
-    ),
-    sparse.sparse_linear: lambda r, v, m, h: (r.batch(m, v), r.strided(v, h), unwritten(m, h)),
-    sparse.sparse_linear_backward: lambda r, v, m, h: (r.batch(m, v), r.strided(m, h), r.normal(v, h)),
-    sparse.sparse_linear_adam: lambda r, v, m, h: (r.batch(m, v), r.strided(m, h), *r.moments(v, h), *ADAM),
-    sparse.mixture_likelihood: lambda r, v, m, h: (
-        *(r.batch(m, v), r.normal(m, h).softmax(1), distributions(r, v + 1, h)[1:], unwritten(m), unwritten(m, h)),
-    ),
-    sparse.mixture_likelihood_backward: lambda r, v, m, h: (
-        *(r.batch(m, v), r.normal(m, h).softmax(1), distributions(r, v, h), r.strided(m), unwritten(v, h)),
-    ),
-    draws.draw_uniform: lambda r, v, m, h: (*r.key(), unwritten(v * m)),
-    draws.draw_normal: lambda r, v, m, h: (*r.key(), unwritten(v * m)),
-    draws.draw_choices: lambda r, v, m, h: (
-        *r.key(),
-        (r.uniform(v) + 0.1).double().cumsum(0),
-        torch.full((m * h,), -1),
-    ),
-    draws.draw_dirichlet: lambda r, v, m, h: (*r.key(), 0.1 * (1 + v % 20), bool(v % 2), unwritten(m, h)),
-}
-every_operator = pytest.mark.parametrize("operator", CASES, ids=lambda operator: operator.__name__)
-
-
-def flat(arguments):
-    return [*arguments[0], *arguments[1:]] if isinstance(arguments[0], Batch) else list(arguments)
-
-
-def tensors_after(operator, arguments, kernels):
-    with ops.using_kernels(kernels):
-        operator(*arguments)
-    return [argument for argument in arguments if isinstance(argument, torch.Tensor)]
-
-
-def assert_close(actual, expected):
-    scale = float(expected.abs().max()) if expected.numel() else 0
-    torch.testing.assert_close(actual, expected, rtol=1e-4, atol=2e-5 * scale + 1e-6)
 
 
 def compiled(operator):
@@ -121,21 +30,13 @@ def test_kernel_equals_twin(operator, seed, words, rows, width):
             assert_close(*pair)
 
 
-def on_gpu(argument):
-    if isinstance(argument, Batch):
-        return Batch(*map(on_gpu, argument))
-    if not torch.is_tensor(argument):
-        return argument
-    return torch.empty_strided(argument.shape, argument.stride(), dtype=argument.dtype, device="cuda").copy_(argument)
-
-
 @needs_gpu_kernels
 @every_operator
 @given(seed=SEEDS, words=WORDS, rows=SMALL | st.just(1061), width=SMALL)
 def test_cuda_kernel_equals_twin(operator, seed, words, rows, width):
     arguments = CASES[operator](Maker(seed), words, rows, width)
     with ops.using_gpu_kernels("float32"):
-        actual, again = (tensors_after(operator, list(map(on_gpu, arguments)), "torch") for _ in range(2))
+        actual, again = (tensors_after(operator, moved_to("cuda", arguments), "torch") for _ in range(2))
     for first, second, expected in zip(actual, again, tensors_after(operator, arguments, "torch"), strict=True):
         assert_close(first.cpu(), expected)
         assert torch.equal(first, second)
