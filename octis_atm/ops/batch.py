@@ -5,8 +5,28 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
+from torch.utils.weak import WeakIdKeyDictionary
 
 from octis_atm.counts import as_counts, in_pieces
+
+# The host cannot learn a batch's number of entries from a GPU without waiting for it. So a matrix that was sent
+# there leaves the length of its longest row here, under its indptr, and the twins pad every row to that.
+LONGEST_ROWS = WeakIdKeyDictionary()
+_MOST_PADDED_ENTRIES = 1 << 20  # beyond this, padding would cost more than the wait
+
+
+class Entries(NamedTuple):
+    """A batch's entries, in the order of its rows."""
+
+    places: Tensor  # in the batch
+    words: Tensor
+    values: Tensor  # zero for padding
+    is_real: Tensor  # and not padding
+    offsets: Tensor  # where each row starts, and where the last ends
+
+    def row_sums(self, values: Tensor) -> Tensor:
+        """In an order that repeats, which index_add_'s on a GPU does not."""
+        return torch.segment_reduce(values, "sum", offsets=self.offsets, unsafe=True)
 
 
 class Batch(NamedTuple):
@@ -23,8 +43,7 @@ class Batch(NamedTuple):
     rows: Tensor
     normalize: bool
 
-    def entries(self) -> tuple[Tensor, Tensor, Tensor]:
-        """Each entry's place in the batch, word and value."""
+    def entries(self) -> Entries:
         wanted = [torch.int64, torch.int32, torch.float32, torch.float32, torch.int64]
         for name, tensor, dtype in zip(self._fields, self[:5], wanted, strict=False):
             if tensor.dtype != dtype or tensor.dim() != 1:
@@ -33,20 +52,28 @@ class Batch(NamedTuple):
             raise RuntimeError("counts and indices must have one shape")
         starts = self.indptr[:-1].index_select(0, self.rows)
         lengths = self.indptr[1:].index_select(0, self.rows) - starts
-        places = torch.repeat_interleave(lengths)
-        at = torch.arange(len(places), device=places.device) + (starts + lengths - lengths.cumsum(0))[places]
-        words = self.indices.index_select(0, at).long()
-        values = self.counts[at] * self.word_weights.index_select(0, words)
+        widths, size = self._padded(lengths)
+        offsets = torch.cat([widths.new_zeros(1), widths.cumsum(0)])
+        places, numbers = torch.repeat_interleave(widths, output_size=size), torch.arange(size, device=widths.device)
+        within = numbers - offsets[places]
+        is_real = within < lengths[places]
+        at = (starts[places] + within) * is_real
+        # Padding is spread over the words, so that no word's sum grows long.
+        words = torch.where(is_real, self.indices.index_select(0, at), numbers % max(1, len(self.word_weights)))
+        values = torch.where(is_real, self.counts[at] * self.word_weights.index_select(0, words), 0.0)
+        entries = Entries(places, words, values, is_real, offsets)
         if self.normalize:
-            totals = sum_into(len(self.rows), places, values)
-            values = values * torch.where(totals > 0, 1 / totals, 0.0)[places]
-        return places, words, values
+            totals = entries.row_sums(values)
+            values *= torch.where(totals > 0, 1 / totals, 0.0)[places]
+        return entries
 
-
-def sum_into(size: int, targets: Tensor, values: Tensor) -> Tensor:
-    """out[targets[i]] += values[i], in an order that repeats, which index_add_'s on a GPU does not."""
-    out = values.new_zeros(size, *values.shape[1:])
-    return out.index_add_(0, targets, values) if values.is_cpu else out.index_put_((targets,), values, True)
+    def _padded(self, lengths: Tensor) -> tuple[Tensor, int]:
+        """The rows' lengths with any padding, and their total."""
+        longest = LONGEST_ROWS.get(self.indptr)
+        if longest is None or longest * len(lengths) > _MOST_PADDED_ENTRIES:
+            return lengths, int(lengths.sum())
+        torch._assert_async((lengths <= longest).all(), "indptr was changed after from_matrix")
+        return torch.full_like(lengths, longest), longest * len(lengths)
 
 
 class SparseCounts(NamedTuple):
@@ -65,6 +92,8 @@ class SparseCounts(NamedTuple):
         indptr, indices, counts = (
             torch.from_numpy(np.require(array, dtype, "W")).to(device) for array, dtype in arrays
         )
+        if not indptr.is_cpu:
+            LONGEST_ROWS[indptr] = int(np.diff(csr.indptr).max(initial=0))
         return cls(indptr, indices, counts, csr.shape[1])
 
     @property
@@ -84,11 +113,13 @@ class SparseCounts(NamedTuple):
         """Each count to this power."""
         if power == 1:
             return self
+        if not self.counts.is_cpu:
+            return self._replace(counts=self.counts**power)
         # torch's pow rounds the end of each thread's share differently, and numpy's has no threads.
-        counts, raised = self.counts.cpu().numpy(), np.empty(len(self.counts), np.float32)
+        counts, raised = self.counts.numpy(), np.empty(len(self.counts), np.float32)
         for piece in in_pieces(len(counts)):
             raised[piece] = counts[piece] ** np.float32(power)
-        return self._replace(counts=torch.from_numpy(raised).to(self.counts.device))
+        return self._replace(counts=torch.from_numpy(raised))
 
     def batch(self, rows: Tensor, word_weights: Tensor, normalize: bool) -> Batch:
         return Batch(self.indptr, self.indices, self.counts, word_weights, rows, normalize)

@@ -5,24 +5,30 @@ from torch import Tensor
 from torch.nn.functional import embedding_bag
 
 from octis_atm.ops.backend import operator
-from octis_atm.ops.batch import Batch, sum_into
+from octis_atm.ops.batch import Batch, Entries
 from octis_atm.ops.dense import adam
 
 PROBABILITY_FLOOR = 1e-12
+_NUMBERS_AT_ONCE = 1 << 24
 
 
-def _sum_rows(size: int, targets: Tensor, table: Tensor, sources: Tensor, values: Tensor) -> Tensor:
-    """out[targets[i]] += values[i] × table[sources[i]], without an (entries, width) array."""
-    targets, order = torch.sort(targets, stable=True)
-    offsets = torch.searchsorted(targets, torch.arange(size, device=targets.device))
-    return embedding_bag(sources[order], table, offsets, mode="sum", per_sample_weights=values[order])
+def _times(entries: Entries, values: Tensor, table: Tensor) -> Tensor:
+    """The batch, with these values, @ table (V, width). It makes no (entries, width) array."""
+    return embedding_bag(entries.words, table, entries.offsets[:-1], mode="sum", per_sample_weights=values)
+
+
+def _transposed_times(entries: Entries, values: Tensor, table: Tensor, num_words: int) -> Tensor:
+    """The same for its transpose, and table (m, width)."""
+    words, order = torch.sort(entries.words, stable=True)
+    offsets = torch.searchsorted(words, torch.arange(num_words, device=words.device))
+    return embedding_bag(entries.places[order], table, offsets, mode="sum", per_sample_weights=values[order])
 
 
 @operator
 def tfidf_batch_into(batch: Batch, real: Tensor) -> None:
     """real (m, V) = the batch."""
-    places, words, values = batch.entries()
-    real.copy_(sum_into(real.numel(), places * real.shape[1] + words, values).view_as(real))
+    entries = batch.entries()
+    real.zero_().view(-1).index_add_(0, entries.places * real.shape[1] + entries.words, entries.values)
 
 
 @operator
@@ -38,15 +44,15 @@ def tfidf_interpolate_into(batch: Batch, fake: Tensor, epsilon: Tensor, real: Te
 @operator
 def sparse_linear(batch: Batch, weight: Tensor, out: Tensor) -> None:
     """out (m, H) = batch @ weight (V, H)."""
-    places, words, values = batch.entries()
-    out.copy_(_sum_rows(len(out), places, weight, words, values))
+    entries = batch.entries()
+    out.copy_(_times(entries, entries.values, weight))
 
 
 @operator
 def sparse_linear_backward(batch: Batch, grad: Tensor, weight_grad: Tensor) -> None:
     """weight_grad (V, H) += batchᵀ @ grad (m, H)."""
-    places, words, values = batch.entries()
-    weight_grad.add_(_sum_rows(len(weight_grad), words, grad, places, values))
+    entries = batch.entries()
+    weight_grad.add_(_transposed_times(entries, entries.values, grad, len(weight_grad)))
 
 
 @operator
@@ -65,17 +71,20 @@ def sparse_linear_adam(
     decay: float,
 ) -> None:
     """Adam on the gradient batchᵀ @ grad, for the rows of parameter (V, H) that the batch uses."""
-    places, words, values = batch.entries()
-    used, targets = torch.unique(words, return_inverse=True)
-    used_grad = _sum_rows(len(used), targets, grad, places, values)
-    state = parameter[used].flatten(), mean[used].flatten(), square[used].flatten()
-    adam(used_grad.flatten(), *state, clock, rate, beta1, beta2, epsilon, l2, decay)
-    for table, rows in zip((parameter, mean, square), state, strict=True):
-        table[used] = rows.view_as(used_grad)
+    entries = batch.entries()
+    uses = entries.words.new_zeros(len(parameter)).index_add_(0, entries.words, entries.is_real.long())
+    whole_grad = _transposed_times(entries, entries.values, grad, len(parameter))
+    stepped = [table.flatten().clone() for table in (parameter, mean, square)]
+    adam(whole_grad.flatten(), stepped[0], stepped[1], stepped[2], clock, rate, beta1, beta2, epsilon, l2, decay)
+    for table, after in zip((parameter, mean, square), stepped, strict=True):
+        torch.where(uses[:, None] > 0, after.view_as(table), table, out=table)
 
 
-def _word_probabilities(theta: Tensor, topics: Tensor, places: Tensor, words: Tensor) -> Tensor:
-    return (theta[places] * topics[words]).sum(1) + PROBABILITY_FLOOR
+def _word_probabilities(entries: Entries, theta: Tensor, topics: Tensor) -> Tensor:
+    """In pieces, since (entries, K) arrays would take gigabytes."""
+    size = max(1, _NUMBERS_AT_ONCE // max(1, theta.shape[1]))
+    pieces = zip(entries.places.split(size), entries.words.split(size), strict=True)
+    return torch.cat([theta[places].mul_(topics[words]).sum(1) for places, words in pieces]) + PROBABILITY_FLOOR
 
 
 @operator
@@ -84,18 +93,18 @@ def mixture_likelihood(batch: Batch, theta: Tensor, topics: Tensor, likelihood: 
 
     topics is (V, K).
     """
-    places, words, values = batch.entries()
-    probabilities = _word_probabilities(theta, topics, places, words)
-    likelihood.copy_(sum_into(len(theta), places, values * probabilities.log()))
-    theta_grad.copy_(_sum_rows(len(theta), places, topics, words, values / probabilities))
+    entries = batch.entries()
+    probabilities = _word_probabilities(entries, theta, topics)
+    likelihood.copy_(entries.row_sums(entries.values * probabilities.log()))
+    theta_grad.copy_(_times(entries, entries.values / probabilities, topics))
 
 
 @operator
 def mixture_likelihood_backward(batch: Batch, theta: Tensor, topics: Tensor, grad: Tensor, topics_grad: Tensor) -> None:
     """topics_grad (V, K) = the gradient of grad · likelihood in topics."""
-    places, words, values = batch.entries()
-    values = values * grad[places] / _word_probabilities(theta, topics, places, words)
-    topics_grad.copy_(_sum_rows(len(topics), words, theta, places, values))
+    entries = batch.entries()
+    values = entries.values * grad[entries.places] / _word_probabilities(entries, theta, topics)
+    topics_grad.copy_(_transposed_times(entries, values, theta, len(topics)))
 
 
 def word_totals(batch: Batch, weights: Tensor) -> Tensor:
