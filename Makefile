@@ -54,18 +54,52 @@ sanitize: install
 		$(abspath tests/ops tests/text/test_tokens.py tests/metrics/test_measures.py \
 		tests/fitted/test_mixture.py tests/corpus/test_copies.py)
 
-# On a GPU machine, with its own $(PYTHON) and no network. docs/operators.md says what it needs.
-GPU_TESTS := -m pytest -q tests/ops tests/models -k "cuda or gpu"
-gpu: export PYTHONPATH := $(CURDIR):$(CURDIR)/build/site:$(PYTHONPATH)
-gpu:
-	$(if $(wildcard wheels/*.whl),$(PYTHON) -m pip install -q --no-index --no-deps -U --target build/site wheels/*.whl)
-	$(PYTHON) setup.py --quiet build_ext --inplace
-	$(PYTHON) -c "import torch; from octis_atm import ops; torch.cuda.init(); ops.select_gpu_kernels('tf32')"
-	$(PYTHON) $(GPU_TESTS)
-	for tool in memcheck racecheck; do PYTORCH_NO_CUDA_MEMORY_CACHING=1 compute-sanitizer --tool $$tool \
-		--error-exitcode 1 --kernel-name kns=octis_atm $(PYTHON) -m pytest -q tests/ops \
-		-k "cuda_kernel_equals or tf32" || exit; done
-	$(PYTHON) benchmarks/gpu.py $(CORPUS)
+# These are for a GPU machine, with its own $(PYTHON) and no network. docs/operators.md explains it.
+GPU_STAGES := gpu-test gpu-sanitize gpu-speed gpu-profile gpu-quality gpu-scaling
+# What the stages need beyond a usual image for machine learning, and pydantic.
+GPU_WHEELS ?= gensim smart_open scikit-optimize pyaml octis==1.14.0
+GPU_PYTHON_VERSION ?= 3.12
+DEVICE ?= cuda
+ON_GPU := PYTHONUNBUFFERED=1 PYTHONPATH=$(CURDIR):$(CURDIR)/build/site$(if $(PYTHONPATH),:$(PYTHONPATH))
+DOWNLOAD := $(PYTHON) -m pip download --quiet --dest wheels --only-binary=:all: --python-version $(GPU_PYTHON_VERSION) \
+	--platform manylinux_2_28_x86_64 --platform manylinux2014_x86_64
+
+.PHONY: gpu-wheels gpu-build $(GPU_STAGES)
+
+gpu: $(GPU_STAGES)
+
+# Run this one beforehand, where there is a network. Only pydantic brings its dependencies along.
+gpu-wheels:
+	rm -rf wheels
+	$(DOWNLOAD) pydantic
+	$(DOWNLOAD) --no-deps $(GPU_WHEELS)
+
+build/site: $(wildcard wheels/*.whl)
+	mkdir -p $@
+	$(if $^,$(PYTHON) -m pip install --quiet --no-index --no-deps --no-compile --upgrade --target $@ $^)
+	touch $@
+
+build/gpu-built: $(SOURCES) | build/site
+	$(ON_GPU) OCTIS_ATM_CUDA_ARCH=native $(PYTHON) setup.py --quiet build_ext --inplace > build/gpu.log \
+		|| (tail -n 40 build/gpu.log; false)
+	$(ON_GPU) $(PYTHON) -c "from octis_atm import ops; ops.select_gpu_kernels('tf32')"
+	touch $@
+
+# Without a GPU every test would be skipped, and so pass.
+gpu-build: build/gpu-built
+	$(PYTHON) -c "import torch; print(torch.zeros(1, device='$(DEVICE)').device, torch.__version__)"
+
+gpu-test: gpu-build
+	$(ON_GPU) OMP_NUM_THREADS=2 $(PYTHON) -m pytest -q --tb=short --numprocesses=logical --maxprocesses=8 \
+		tests/ops tests/models tests/experiments/test_pools.py -k "$(DEVICE) or gpu"
+
+gpu-sanitize: gpu-build
+	for tool in memcheck racecheck; do $(ON_GPU) PYTORCH_NO_CUDA_MEMORY_CACHING=1 compute-sanitizer --tool $$tool \
+		--error-exitcode 1 --kernel-name kns=octis_atm $(PYTHON) -m pytest -q tests/ops/test_gpu.py \
+		-k edge_shapes || exit; done
+
+gpu-speed gpu-profile gpu-quality gpu-scaling: gpu-%: gpu-build
+	$(ON_GPU) $(PYTHON) benchmarks/gpu.py $* --corpus $(CORPUS) --device $(DEVICE)
 
 clean:
 	rm -rf build dist *.egg-info octis_atm/*.so $(VENV)/.installed
