@@ -19,7 +19,6 @@ from operator_cases import (
     unwritten,
     with_tf32_operands,
 )
-from scipy.sparse import random as random_matrix
 from torch.utils._python_dispatch import TorchDispatchMode
 
 import octis_atm
@@ -78,10 +77,10 @@ def test_dirichlet_of_a_tiny_alpha(emulated, alpha):
 
 
 def test_a_large_batch_is_read_by_word_in_bounded_memory(emulated):
-    """A bit for each word and row would be 19 MB."""
+    """A bit for each word and row would be 19 MB. Every word occurs, so that the edge between two passes shows."""
     make, words, rows = Maker(0), 18_001, 8_300
-    counts = ops.SparseCounts.from_matrix(random_matrix(50, words, 0.004, random_state=0))
-    batch = counts.batch(torch.arange(rows) % 50, make.uniform(words), False)
+    counts = ops.SparseCounts.from_matrix(np.arange(words) % 500 == np.arange(500)[:, None])
+    batch = counts.batch(torch.arange(rows) % 500, make.uniform(words), False)
     arguments = (batch, make.normal(rows, 2), make.normal(words, 2))
     emulated.largest_scratch.value = 0
     actual = emulated.run("sparse_linear_backward", flat(arguments))[-1]
