@@ -110,7 +110,7 @@ def _read_regular(data: bytes, separator: str, quoted: bool, columns: Columns, s
     leading = [(row, file.tell()) for row in rows]
     header = find_header([row for row, _ in leading], columns)
     names = header.names(source)
-    body = pa.py_buffer(data).slice(leading[header.start - 1][1])
+    body = pa.py_buffer(data).slice(leading[header.start - 1][1] if header.start else 0)
     table = pyarrow.csv.read_csv(
         body,
         pyarrow.csv.ReadOptions(column_names=names, block_size=2**22),

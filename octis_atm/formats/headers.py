@@ -34,8 +34,8 @@ class Header:
             raise InputError(f"{source} has {len(self.cells):,} columns; the limit is {MOST_COLUMNS:,}")
         if self.looks_like_data:
             raise InputError(
-                f"{source} looks like a table with no header row; add one that names the text column 'text', "
-                "or pass --format lines if each whole line is a document"
+                f"{source} looks like a table with no header row; choose its text by number, as in "
+                f"--text-column {len(self.cells)}, or pass --format lines if each whole line is a document"
             )
         return unique_names([cell.strip() for cell in self.cells])
 
@@ -79,6 +79,12 @@ def _continues_header(header: Row, row: Row) -> bool:
     return repeated > 1 or any(cell.startswith('{"ImportId":') or cell == "Open-Ended Response" for cell in row)
 
 
+def _are_numbered(names: Sequence[str], width: int) -> bool:
+    """Such as "3" or "column 3", which is how the columns of a table with no header are asked for."""
+    asked = {name_key(name).removeprefix("column") for name in names}
+    return bool(asked) and asked <= set(map(str, range(1, width + 1)))
+
+
 def find_header(rows: list[Row], columns: Columns) -> Header:
     """The header is the first row that is as wide as the table, since titles and notes above it are narrower."""
     widths = {place: width for place, row in enumerate(rows) if (width := _width(row))}
@@ -105,6 +111,8 @@ def find_header(rows: list[Row], columns: Columns) -> Header:
     chosen = next(filter(is_wide, leading), places[0])
     if 2 * widths.get(chosen - 1, 0) >= usual and is_data(chosen):  # the header has blank headings, or too few
         chosen -= 1
+    if _are_numbered(columns.text or columns.fitted_text, len(rows[chosen])) and is_data(chosen):
+        return Header(unique_names([""] * len(rows[chosen])), chosen, chosen > places[0], False, False)
     # Notes can be as wide as a narrow table. Then the shape leaves a choice of rows that each begin a block.
     beginnings = [place for place in leading if place - 1 not in widths and widths[place] >= min(2, usual)]
     chosen = next(filter(is_named, sorted({chosen, *beginnings})), chosen)

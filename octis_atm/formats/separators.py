@@ -54,4 +54,9 @@ def find_layout(start: str, usual_separator: str, columns: Columns) -> Layout:
     tables = [layout for layout in layouts if _is_a_table(layout, start)]
     if not tables:
         return _layout(start, NO_SEPARATOR, columns)
-    return max(tables, key=lambda table: (table.header.is_named, table.regularity, table.separator == usual_separator))
+
+    def merit(table: Layout) -> tuple[bool, bool, float, bool]:
+        is_named_at_the_top = table.header.is_named and not table.header.has_rows_above
+        return table.header.is_named, is_named_at_the_top, table.regularity, table.separator == usual_separator
+
+    return max(tables, key=merit)

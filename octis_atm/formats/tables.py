@@ -49,7 +49,9 @@ class _Table:
         self.names: list[str] = list(frame.columns)
 
     def matching(self, name: str) -> list[str]:
-        return [name] if name in self.names else [other for other in self.names if name_key(other) == name_key(name)]
+        """A column without a heading also answers to its number."""
+        keys = name_key(name), name_key(f"column {name}")
+        return [name] if name in self.names else [other for other in self.names if name_key(other) in keys]
 
     def find(self, name: str) -> str:
         if len(matches := self.matching(name)) != 1:
