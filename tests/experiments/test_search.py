@@ -114,12 +114,16 @@ def test_a_failed_trial_is_recorded_and_the_search_goes_on(cli, write):
 
 
 def test_raw_text_and_the_default_space(cli, write, texts):
-    pd.DataFrame({"Story": texts}).to_csv("stories.csv", index=False)
+    pd.DataFrame({"Story": texts, "text": "Not what was searched on"}).to_csv("stories.csv", index=False)
     dataset = {"path": "stories.csv", "text_column": "story", "max_words": 50}
     write(dataset=dataset, model="atm", hyperparameters={"num_iterations": 9, "focus": 1}, search_space=None, trials=2)
     assert cli("search", "search.yaml")[0] == 0
     assert set(result()["x_iters"]) == set(octis_atm.ATM.search_space()) - {"focus"}
     assert len(octis_atm.load_dataset(result()["dataset_path"]).get_vocabulary()) == 50
+    best = octis_atm.load("out/best.model").fitted
+    direct = octis_atm.LEM(2, num_sweeps=1, max_words=50).fit(texts).fitted
+    assert (list(best.text_columns), best.unknown_share) == (["Story"], pytest.approx(direct.unknown_share))
+    assert best.unknown_share > 0.1
 
 
 def test_a_dashboard_experiment(cli, folder):

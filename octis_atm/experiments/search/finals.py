@@ -100,7 +100,7 @@ class Finals:
             place = int(np.argmax(self._sign * np.array(scores)))
             seed, run = list(sound.items())[place]
             if run.model:
-                storage.save(run.model, self.record.folder / "best.model")
+                storage.save(self.plan.for_the_source(run.model), self.record.folder / "best.model")
             else:
                 self.record.write_bytes("best.npz", run.output)
             best = self._verdict(winner) | {"failed_runs": len(runs) - len(sound), "model_score": scores[place]}

@@ -18,6 +18,7 @@ from octis_atm.experiments.hyperparameters import SEED_NAMES, checked, gpus_want
 from octis_atm.experiments.search.config import Config, Range
 from octis_atm.experiments.search.job import Job
 from octis_atm.experiments.search.journal import read_journal
+from octis_atm.fitted.model import Fitted
 from octis_atm.formats.octis_folder import read_octis_folder
 from octis_atm.formats.reading import read
 from octis_atm.metrics.labels import HeldOutLabelMetric, MixError
@@ -77,6 +78,7 @@ class Plan:
         lower_is_better = getattr(self.objective, "lower_is_better", False)
         self.maximize = config.direction == "maximize" if config.direction else not lower_is_better
         self.job = self._job(source)
+        self._raw = source if self.source else None
 
     def _written_space(self) -> dict[str, Any]:
         space = self.config.search_space
@@ -165,6 +167,13 @@ class Plan:
                     job.prepare(choice)
             data.texts = None  # they are encoded, so the workers need none
         return job
+
+    def for_the_source(self, model: Fitted) -> Fitted:
+        """A model of the prepared words, with what a fit on the raw text would have learnt about reading it."""
+        if self._raw is None or (unknown := self._raw.unknown(model.text)) is None:
+            return model
+        share = float(unknown.sum() / max(1, unknown.sum() + self._raw.count(model.text).sum()))
+        return replace(model, text_columns=tuple(self._raw.columns.text), unknown_share=share)
 
     @property
     def defaults(self) -> dict[str, Any]:
