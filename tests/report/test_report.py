@@ -39,6 +39,16 @@ def test_a_wrong_column_is_refused_before_training(cli, stories):
         assert (status, problem in errors.splitlines()[-1], Path("a.model").exists()) == (1, True, False)
 
 
+def test_the_example_is_the_headline_with_most_of_the_topics_words(texts):
+    model = ATM(4, seed=0, num_iterations=20).fit(texts)
+    plain = pd.DataFrame({"title": [f"Unrelated {row}" for row in range(len(texts))], "text": texts})
+    plain.loc[(row := model.typical_documents(plain, 0).index[2]), "title"] = " ".join(model.top_words(2)[0])
+    assert row in model.typical_documents(plain, 0).index[1:]
+    write_report("a.html", model, plain)
+    examples = re.findall(r"Example:</span> <span[^>]*><bdi>(.*?)<", Path("a.html").read_text())
+    assert [text for text in examples if "Unrelated" not in text] == [plain["title"][row]]
+
+
 def test_the_help_is_brief(cli):
     assert len(re.findall(r"^  -", cli("report", "--help")[1].partition("INPUT is")[0], re.MULTILINE)) == 12
 
