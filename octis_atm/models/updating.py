@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,9 +29,21 @@ from octis_atm.text.pipeline import TextPipeline
 
 _DOCUMENTS_FOR_A_CANDIDATE, _MOST_CANDIDATES = 20, 30
 _FEWEST_DOCUMENTS = 5  # of a new topic
-# How many times as often a new topic's top words occur: in its documents as in any old topic, and in
-# the new documents as in the old.
-_BEYOND_OLD_TOPICS, _BEYOND_OLD_DOCUMENTS = 4.0, 3.0
+_DOCUMENTS_OF_A_SMALL_UPDATE = 200
+# A new topic's own word is this many times as common in the new documents as any mix of old topics could make it,
+# and is in this share of its documents.
+_BEYOND_ANY_MIX, _HOLDING_AN_OWN_WORD = 2.0, 1 / 3
+_ALIKE = 4.0  # two candidates are one theme unless one uses its top words this many times as often as the other
+
+
+class _Lead(NamedTuple):
+    """How many times as often some words occur."""
+
+    over_topics: float  # in a candidate as in any old topic
+    over_documents: float  # in the new documents as in the old
+
+
+_CLEAR_LEAD, _SLIGHT_LEAD = _Lead(4.0, 5.0), _Lead(2.0, 3.0)
 
 
 def _with_new_words(fitted: Fitted, documents: Documents, settings: ModelSettings) -> TextPipeline:
@@ -38,7 +51,14 @@ def _with_new_words(fitted: Fitted, documents: Documents, settings: ModelSetting
     may_have_new_words = documents.vocabulary is not None if unknown is None else unknown.any()
     if len(documents) < _FEWEST_DOCUMENTS or not may_have_new_words:
         return fitted.text
-    return extended(fitted.text, documents.fit_pipeline(settings.model_copy(update={"phrases": False})))
+    settings = settings.model_copy(update={"phrases": False})
+    if documents.texts is not None and len(documents) < _DOCUMENTS_OF_A_SMALL_UPDATE:
+        # A first fit on so little may keep a word seen once, which could be a password, or fail for lack of words.
+        every_word = documents.fit_pipeline(settings.model_copy(update={"min_df": 1}))
+        settings = settings.adapted(min_df=2)
+        if documents.count(every_word).getnnz(axis=0).max() < settings.min_df:
+            return fitted.text
+    return extended(fitted.text, documents.fit_pipeline(settings))
 
 
 def _candidates(counts: Counts, text: TextPipeline, seed: int) -> Fit | None:
@@ -56,17 +76,23 @@ def _new_themes(candidates: Fit, old_usage: np.ndarray) -> list[list[int]]:
     mixture, covered = candidates.model.mixture, distributions(old_usage)
     before = (old_usage.sum(axis=1) + 1) / (old_usage.sum() + len(old_usage))
     used, members = mixture.used_words(), candidates.documents.strongest()
+
+    def is_new(topic: int, top: np.ndarray, least: _Lead) -> bool:
+        is_uncovered = used[top, topic].sum() > least.over_topics * covered[top].sum(axis=0).max()
+        return is_uncovered and mixture.frequencies[top].sum() > least.over_documents * before[top].sum()
+
+    def has_a_word_of_its_own(topic: int, top: np.ndarray) -> bool:
+        """Unrelated documents with rare words also look somewhat new together, but they share none of those words."""
+        own = top[mixture.frequencies[top] > _BEYOND_ANY_MIX * covered[top].max(axis=1)]
+        holders = candidates.documents.counts[members == topic][:, own].getnnz(axis=0)
+        return bool(holders.max(initial=0) >= _HOLDING_AN_OWN_WORD * np.count_nonzero(members == topic) > 0)
+
     themes: list[list[int]] = []
     for topic, words in enumerate(used.T):
         top = largest(words * np.log(words / before + 1e-30), 10)
-        is_uncovered = words[top].sum() > _BEYOND_OLD_TOPICS * covered[top].sum(axis=0).max()
-        if is_uncovered and mixture.frequencies[top].sum() > _BEYOND_OLD_DOCUMENTS * before[top].sum():
+        if is_new(topic, top, _CLEAR_LEAD) or (is_new(topic, top, _SLIGHT_LEAD) and has_a_word_of_its_own(topic, top)):
             # A few documents of one theme are easily split, by the names in them.
-            alike = [
-                group
-                for group in themes
-                if words[top].sum() < _BEYOND_OLD_TOPICS * used[top][:, group].sum(axis=0).max()
-            ]
+            alike = [group for group in themes if words[top].sum() < _ALIKE * used[top][:, group].sum(axis=0).max()]
             if alike:
                 alike[0].append(topic)
             else:

@@ -70,6 +70,20 @@ def test_a_seeded_theme_takes_the_place_of_its_own_topic(cli):
     np.testing.assert_allclose(model.topic_shares_, [1 / 2, 1 / 6, 1 / 3], atol=0.03)
 
 
+def test_a_seed_of_several_words_needs_them_all():
+    texts, themes = themed([300, 200, 30])
+    # Each word is common, and only the small theme has both.
+    texts = [
+        f"{'late ' * int(theme != 1)}{text}{' parcel' * int(theme != 0)}"
+        for text, theme in zip(texts, themes, strict=True)
+    ]
+    seeds = {"Late": "late with the parcels, late zebra, t0w0 t1w0"}
+    with pytest.warns(UserWarning, match="do not include 'late zebra', 't0w0 t1w0' "):
+        model = ATM(3, seed=0).fit(texts, seed_words=seeds)
+    assert f1_score(themes == 2, model.document_topics_.argmax(axis=1) == 2) > 0.9
+    assert model.topic_names_[2] == "Late"
+
+
 @pytest.mark.parametrize(
     ("model", "seeds", "problem"),
     [
@@ -120,6 +134,24 @@ def test_edits_survive_any_small_update(first_fit, new):
     names = model.topic_names_
     assert model.partial_fit(new).topic_names_ == names
     assert np.isfinite(model.components_).all()
+
+
+@pytest.mark.parametrize("size", [6, 12])
+def test_a_small_update_keeps_no_word_that_it_saw_once(first_fit, size):
+    new = [f"t0w{row} secret{letter}" for row, letter in enumerate("abcdefghijkl"[:size])]
+    before = octis_atm.load(first_fit[1]).vocabulary_
+    assert octis_atm.load(first_fit[1]).partial_fit(new).vocabulary_ == before
+    assert octis_atm.load(first_fit[1]).partial_fit([*new, "kiwi", "kiwi t1w1"]).vocabulary_ == [*before, "kiwi"]
+
+
+def test_a_new_theme_of_short_texts_shows_through_its_old_words(data):
+    queries = pd.read_csv(data / "banking77/train.csv").sample(frac=1, random_state=0)
+    is_withheld = queries["category"].str.contains("apple_pay")
+    others, withheld = queries["text"][~is_withheld].tolist(), queries["text"][is_withheld].tolist()
+    model = ATM(30, seed=0).fit(others[:5000]).partial_fit(others[5000:5250])
+    assert len(model.topic_names_) == 30
+    model.partial_fit(others[5250:5500] + withheld[:40])
+    assert (model.transform(withheld[40:]).argmax(axis=1) == 30).mean() > 0.8
 
 
 def test_an_update_that_cannot_work_says_why(first_fit):
