@@ -18,6 +18,7 @@
 namespace octis_atm::cpu {
 namespace {
 
+#include "integers.h"
 #include "support.h"
 #include "simd.h"
 

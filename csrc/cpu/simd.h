@@ -62,14 +62,31 @@ ALWAYS_INLINE void each_vector(int64_t size, const Body& body) {
   if (offset < size) body(offset, static_cast<int>(size - offset));
 }
 
+#if defined(__AVX2__) && !defined(__AVX512F__)  // GCC would compare and blend
+ALWAYS_INLINE Vec maximum(Vec a, Vec b) { return _mm256_max_ps(a, b); }
+#else
 ALWAYS_INLINE Vec maximum(Vec a, Vec b) { return a > b ? a : b; }
+#endif
+
+using Quad = float __attribute__((vector_size(16)));
+
+ALWAYS_INLINE Quad fold(Vec value) {
+  Quad quads[kLanes / 4];
+  memcpy(quads, &value, sizeof(Vec));
+  UNROLL for (int at = 1; at < kLanes / 4; ++at) quads[0] += quads[at];
+  return quads[0];
+}
 
 ALWAYS_INLINE float sum_lanes(Vec value) {
-  using Quad = float __attribute__((vector_size(16)));
-  Quad quads[kLanes / 4], total{};
-  memcpy(quads, &value, sizeof(Vec));
-  UNROLL for (Quad quad : quads) total += quad;
+  const Quad total = fold(value);
   return (total[0] + total[2]) + (total[1] + total[3]);
+}
+
+// Four such sums, with half the shuffles.
+ALWAYS_INLINE Quad sum_lanes(const Vec (&values)[4]) {
+  const auto halves = [](Quad a, Quad b) { return Quad{a[0], a[1], b[0], b[1]} + Quad{a[2], a[3], b[2], b[3]}; };
+  const Quad left = halves(fold(values[0]), fold(values[1])), right = halves(fold(values[2]), fold(values[3]));
+  return Quad{left[0], left[2], right[0], right[2]} + Quad{left[1], left[3], right[1], right[3]};
 }
 
 ALWAYS_INLINE float dot(const float* a, const float* b, int64_t size) {
@@ -96,4 +113,14 @@ ALWAYS_INLINE Vec exp_nonpositive(Vec x) {
   series = series * r + 1.0f;
   const Vec power = (Vec)(((Bits)shifted + 127) << 23);
   return x < kLowest ? Vec{} : series * power;
+}
+
+// ln(x) for a normal x > 0, as n ln 2 plus the series of 2 atanh for a remainder near 1.
+ALWAYS_INLINE Vec log_positive(Vec x) {
+  constexpr int32_t kRootOfHalf = 0x3F3504F3;
+  const IntVec n = ((IntVec)x - kRootOfHalf) >> 23;
+  const Vec r = (Vec)((IntVec)x - n * (1 << 23));
+  const Vec s = (r - 1) / (r + 1), square = s * s;
+  const Vec series = ((square * (2.0f / 7) + 2.0f / 5) * square + 2.0f / 3) * square + 2;
+  return __builtin_convertvector(n, Vec) * 0.69314718f + s * series;
 }

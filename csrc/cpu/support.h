@@ -1,9 +1,5 @@
 // Stand-ins for the standard templates that kernels.cpp must not instantiate.
 
-int64_t smaller(int64_t a, int64_t b) { return a < b ? a : b; }
-int64_t larger(int64_t a, int64_t b) { return a > b ? a : b; }
-int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
-
 // Uninitialised memory, freed at the end of the scope.
 template <class T>
 struct Scratch {
@@ -37,19 +33,4 @@ void parallel_each(int64_t count, int64_t cost, const Body& body) {
   parallel_ranges(count, cost, [&](int64_t begin, int64_t end) {
     for (int64_t item = begin; item < end; ++item) body(item);
   });
-}
-
-// Calls body(Constant<value>{}), for a run-time value from 1 to Max.
-template <int Value>
-struct Constant {
-  static constexpr int value = Value;
-};
-
-template <int Max, class Body>
-void with_constant(int64_t value, const Body& body) {
-  if (value == Max) {
-    body(Constant<Max>{});
-  } else if constexpr (Max > 1) {
-    with_constant<Max - 1>(value, body);
-  }
 }

@@ -1,6 +1,8 @@
 // Checks on the numpy arrays that the module is given.
 #pragma once
 
+#include <algorithm>
+
 #include "../text/arrays.h"
 
 namespace octis_atm::mixture {
@@ -17,8 +19,10 @@ inline void check_rows(const Array<int64_t>& indptr, const Array<int32_t>& words
   for (int64_t row = 0; row < rows; ++row) valid &= bounds[row] <= bounds[row + 1];
   require(valid, "indptr must rise, within the entries");
   const int32_t* word = words.data();
-  for (int64_t at = bounds[0]; at < bounds[rows]; ++at) valid &= (0 <= word[at]) & (word[at] < num_words);
-  require(valid, "a word is out of range");
+  const uint32_t limit = std::min<int64_t>(num_words, INT32_MAX);
+  uint32_t outside = 0;
+  for (int64_t at = bounds[0], end = bounds[rows]; at < end; ++at) outside |= static_cast<uint32_t>(word[at]) >= limit;
+  require(!outside, "a word is out of range");
 }
 
 void bind_copies(py::module_& module);

@@ -82,7 +82,7 @@ def infer(
     size, dropped, lengths = counts.shape[0], fitted.topic_of_part == DROPPED, row_totals(counts)
     theta, fit, kept = np.empty((size, fitted.num_topics)), np.empty(size), np.ones(size)
     for rows, block in _blocks(fitted, counts):
-        weights, gains, _ = fitted.mixture.estimate(block, STEPS, gains=True)
+        weights, gains = fitted.mixture.estimate(block, STEPS, gains=True)
         assert gains is not None
         weights = fitted.inference.weights(block) if fitted.inference else weights
         weights = _of_parts(fitted, weights, block, None if vectors is None else vectors[rows])

@@ -20,7 +20,7 @@ from octis_atm.models.settling.steps import Found
 from octis_atm.models.spectral import one_blas_thread
 from octis_atm.progress import progress
 from octis_atm.settings import ATMSettings
-from octis_atm.training.sharing import sharing_cores
+from octis_atm.training.loop import take_steps
 
 _MOST_TRAINED, _DOCUMENTS_FOR_A_TRAINED_TOPIC = 112, 20
 _SCOUTS = {"runs": 2, "max_documents": 10_000, "core_words": 3500, "generator_size": 64, "critic_size": 96}
@@ -96,12 +96,8 @@ def _levels(corpus: Corpus, seed: int) -> list[Level]:
     trained = int(np.clip(corpus.train.shape[0] / _DOCUMENTS_FOR_A_TRAINED_TOPIC, 10, _MOST_TRAINED))
     settings = ATMSettings.parse({"num_topics": trained // 2, "oversampling": 2, "seed": seed, **_SCOUTS})
     scouts = ATMTrainer(corpus, settings, torch.device("cpu"))
-    with progress("Choosing the number of topics", scouts.total_steps) as report, sharing_cores(True) as share_cores:
-        while scouts.steps_taken < scouts.total_steps and not scouts.finished:
-            scouts.step()
-            scouts.steps_taken += 1
-            report(scouts.steps_taken)
-            share_cores()
+    with progress("Choosing the number of topics", scouts.total_steps) as report:
+        take_steps(scouts, report)
     found = scouts.found()
     core = without_empty_rows(scouts.counts[:, found.columns])
     rows = np.random.default_rng(seed).permutation(core.shape[0])[: core.shape[0] * _MOST_ENTRIES // core.nnz + 1]

@@ -14,6 +14,7 @@ from octis_atm.errors import InputError, TrainingWarning
 from octis_atm.fitted.census import Census
 from octis_atm.fitted.documents import DocumentTopics
 from octis_atm.fitted.inference import STEPS, infer, vectors_of
+from octis_atm.fitted.expectation import Expectation
 from octis_atm.fitted.mixture import Mixture, distributions
 from octis_atm.fitted.model import Fitted
 from octis_atm.fitted.ranking import largest
@@ -150,7 +151,7 @@ def _learn(fitted: Fitted, counts: Counts) -> Fitted:
         start = np.column_stack([old, *(usage[:, group].sum(axis=1) for group in themes)])
         old = np.pad(old, ((0, 0), (0, len(themes))))
         fitted = _with_blank_topics(fitted, [steadiness[group].mean() for group in themes])
-    return _absorbed(fitted, counts, old, Mixture.of_usage(start).usage(roots, STEPS))
+    return _absorbed(fitted, counts, old, Mixture.of_usage(start).usage(Expectation(roots), STEPS))
 
 
 def _counted(model: Fitted, before: Fitted, found: DocumentTopics) -> Fitted:

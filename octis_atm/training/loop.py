@@ -3,7 +3,7 @@
 import secrets
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -63,21 +63,27 @@ def _deferred_interrupt() -> Iterator[threading.Event]:
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def take_steps(trainer: Trainer, after_step: Callable[[int], None], stop: Callable[[], bool] = lambda: False) -> None:
+    """To the end of training, or until `stop`. `after_step` is given the number of steps taken."""
+    with sharing_cores(trainer.same_on_any_threads() and active_kernels() != TWINS) as share_cores:
+        while trainer.steps_taken < trainer.total_steps and not (trainer.finished or stop()):
+            trainer.step()
+            trainer.steps_taken += 1
+            share_cores()
+            after_step(trainer.steps_taken)
+
+
 def _run(trainer: Trainer, task: str, checkpoint: Checkpoint | None) -> Training:
     if checkpoint:
         checkpoint.restore(trainer)
-    with (
-        _deferred_interrupt() as interrupted,
-        progress(task, trainer.total_steps) as report,
-        sharing_cores(trainer.same_on_any_threads() and active_kernels() != TWINS) as share_cores,
-    ):
-        while trainer.steps_taken < trainer.total_steps and not (trainer.finished or interrupted.is_set()):
-            trainer.step()
-            trainer.steps_taken += 1
-            report(trainer.steps_taken)
-            share_cores()
+    with _deferred_interrupt() as interrupted, progress(task, trainer.total_steps) as report:
+
+        def after_step(steps: int) -> None:
+            report(steps)
             if checkpoint:
                 checkpoint.save_if_due(trainer)
+
+        take_steps(trainer, after_step, interrupted.is_set)
         if checkpoint:
             checkpoint.save(trainer)
         learned = trainer.result()

@@ -1,11 +1,14 @@
 """Settling: variational EM on the documents, held near the topics that training found."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from octis_atm.counts import Counts, column_totals, row_totals
+from octis_atm.fitted import expectation
+from octis_atm.fitted.expectation import Expectation, aligned_zeros, padded
 from octis_atm.fitted.mixture import BACKGROUND, Mixture, distributions
 
 _STEPS_IN_A_ROUND, _STEPS_TO_RESUME = 3, 15
@@ -40,6 +43,10 @@ class Settler:
         roots = counts.sqrt()
         return cls(roots, distributions(column_totals(roots).astype(np.float32) + 0.01), pull)
 
+    @cached_property
+    def _documents(self) -> Expectation:
+        return Expectation(self.counts)
+
     def on_rows(self, rows: slice) -> "Settler":
         return replace(self, counts=self.counts[rows])
 
@@ -66,15 +73,17 @@ class Settler:
 
     def final_mixture(self, topics: Topics) -> Mixture:
         """For new documents: the words that each topic's documents really use."""
-        return Mixture.of_usage(self.mixture(topics).usage(self.counts, _STEPS_IN_A_ROUND, topics.tokens))
+        return Mixture.of_usage(self.mixture(topics).usage(self._documents, _STEPS_IN_A_ROUND, topics.tokens))
 
     def settle(self, topics: Topics, rounds: int) -> Topics:
-        smoothing = (_SMOOTHING * len(self.frequencies) * self.frequencies)[:, None]
+        """Each round gives a topic its own part of the words, the pull of its anchor, and a little smoothing."""
+        count, mixture = len(topics.support), self.mixture(topics)
+        tokens, lifts, anchors = padded(topics.tokens), padded(mixture.lifts), padded(topics.anchors)
+        weights, words = aligned_zeros(tokens.shape), padded(topics.words)
+        pulls, smoothing = padded(np.broadcast_to(self.pull, count)), _SMOOTHING * len(self.frequencies)
         for _ in range(rounds):
-            mixture = self.mixture(topics)
-            tokens, _, counts = mixture.estimate(self.counts, _STEPS_IN_A_ROUND, topics.tokens, by_word=True)
-            counts = counts * (mixture.lifts - BACKGROUND).clip(0)  # the background takes the rest
-            counts += topics.anchors * (self.pull * counts.sum(axis=0))
-            counts += smoothing
-            topics = topics._replace(words=distributions(counts), tokens=tokens)
+            self._documents.improve(tokens, lifts, topics.sizes, _STEPS_IN_A_ROUND, weights)
+            self._documents.gather(weights, lifts, count, words)
+            expectation.kernels.maximize(self.frequencies, anchors, count, pulls, BACKGROUND, smoothing, words, lifts)
+            topics = topics._replace(words=words[:, :count], tokens=tokens[:, :count])
         return topics

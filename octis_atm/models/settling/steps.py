@@ -1,11 +1,13 @@
 """The whole way from the runs' topics to the model's. docs/models.md explains each step."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from octis_atm.counts import Counts, document_frequencies
+from octis_atm.fitted.expectation import threads
 from octis_atm.fitted.mixture import Mixture, distributions
 from octis_atm.fitted.model import Learned
 from octis_atm.models.settling.em import Settler, Topics
@@ -95,7 +97,9 @@ def steadiness_against(ours: np.ndarray, others: list[np.ndarray]) -> np.ndarray
 def _steadiness(found: Found, settler: Settler, topics: Topics, sharpness: float) -> np.ndarray | None:
     """Against a model from each half of the runs."""
     rows, count = slice(None, None, 1 + settler.counts.nnz // _ENTRIES_TO_JUDGE_STEADINESS), len(topics.support)
-    halves = [_settled(half, settler.on_rows(rows), count, sharpness).tokens for half in found.halves()]
+    sample = settler.on_rows(rows)
+    with ThreadPoolExecutor(threads()) as at_once:
+        halves = list(at_once.map(lambda half: _settled(half, sample, count, sharpness).tokens, found.halves()))
     return steadiness_against(topics.tokens[rows], halves)
 
 
