@@ -105,7 +105,7 @@ setup(
     ext_modules=[
         Extension(
             "octis_atm._C",
-            ["csrc/module.cpp", "csrc/cpu/runtime.cpp", *OPERATORS],
+            ["csrc/module.cpp", "csrc/cpu/runtime.cpp", "csrc/cpu/tape.cpp", *OPERATORS],
             depends=[*OPERATOR_HEADERS, *glob("csrc/cpu/*")],
             include_dirs=[pybind11.get_include(), *include_paths()],
             library_dirs=library_paths(),

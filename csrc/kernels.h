@@ -51,6 +51,20 @@ struct CriticHead {
   float *real_grad, *fake_grad, *penalty_map, *bias_grad, *weight_grad, *losses;
 };
 
+struct NormalizedLayer {
+  Output activation;
+  const float *bias, *scale, *shift;
+  float leak, momentum, epsilon;
+  float *running_mean, *running_variance, *inverse_deviation, *normalized, *hidden;
+};
+
+struct NormalizedLayerGrad {
+  const float *activation, *normalized, *inverse_deviation, *scale;
+  float leak;
+  Output grad;
+  float *bias_grad, *scale_grad, *shift_grad;
+};
+
 struct DrawKey {
   const int64_t* seed_and_step;
   int64_t stream;
@@ -79,6 +93,19 @@ struct Kernels {
   void (*draw_normal)(DrawKey key, float* out, int64_t size);
   void (*draw_choices)(DrawKey key, const double* bounds, int64_t num_bounds, int64_t* out, int64_t size);
   void (*draw_dirichlet)(DrawKey key, float alpha, bool balanced, Output theta);
+  void (*normalized_layer)(NormalizedLayer layer);
+  void (*normalized_layer_backward)(NormalizedLayerGrad layer);
+  void (*generator_loss)(Input fake, const float* bias, const float* weight, float leak, float* grad, float* loss);
+  void (*copy)(StridedInput source, float* target);
+  void (*count_step)(float* clock);
 };
+
+// The members above, in order, for filling a table.
+#define OCTIS_ATM_EACH_KERNEL(F)                                                                        \
+  F(matmul) F(word_softmax) F(word_softmax_backward) F(tfidf_batch) F(tfidf_interpolate)                \
+  F(sparse_linear) F(sparse_linear_backward) F(sparse_linear_adam) F(mixture_likelihood)                \
+  F(mixture_likelihood_backward) F(critic_head) F(adam) F(draw_uniform) F(draw_normal) F(draw_choices)  \
+  F(draw_dirichlet) F(normalized_layer) F(normalized_layer_backward) F(generator_loss) F(copy) F(count_step)
+#define OCTIS_ATM_BY_NAME(name) name,
 
 }  // namespace octis_atm

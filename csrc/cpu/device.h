@@ -4,6 +4,7 @@
 #include <torch/csrc/stable/tensor.h>
 
 #include "runtime.h"
+#include "tape.h"
 
 #define IMPLEMENT_ON_DEVICE(m) STABLE_TORCH_LIBRARY_IMPL(octis_atm, CPU, m)
 
@@ -14,7 +15,8 @@ struct Device {
 
   explicit Device(const torch::stable::Tensor&) {}
   bool holds(const torch::stable::Tensor& tensor) const { return tensor.is_cpu(); }
-  const Kernels& kernels() const { return *cpu::active_variant().kernels; }
+  bool is_recording() const { return cpu::recording(); }
+  const Kernels& kernels() const { return cpu::recording() ? cpu::recording_kernels : *cpu::active_variant().kernels; }
 };
 
 }  // namespace octis_atm

@@ -31,6 +31,7 @@ namespace {
 
 #include "critic.h"
 #include "draws.h"
+#include "layers.h"
 #include "mixture.h"
 #include "softmax.h"
 #include "sparse_linear.h"
@@ -38,23 +39,6 @@ namespace {
 
 }  // namespace
 
-const Kernels KERNELS = {
-    matmul,
-    word_softmax,
-    word_softmax_backward,
-    tfidf_batch,
-    tfidf_interpolate,
-    sparse_linear,
-    sparse_linear_backward,
-    sparse_linear_adam,
-    mixture_likelihood,
-    mixture_likelihood_backward,
-    critic_head,
-    adam,
-    draw_uniform,
-    draw_normal,
-    draw_choices,
-    draw_dirichlet,
-};
+const Kernels KERNELS = {OCTIS_ATM_EACH_KERNEL(OCTIS_ATM_BY_NAME)};
 
 }  // namespace octis_atm::cpu

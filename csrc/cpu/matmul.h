@@ -80,7 +80,7 @@ void multiply(const Product& p) {
   }
 }
 
-void copy_row_major(StridedInput source, float* target) {
+void copy(StridedInput source, float* target) {
   constexpr int64_t kBand = 16;
   parallel_each(divide_up(source.rows, kBand), kBand * source.columns, [&](int64_t band) {
     for (int64_t left = 0; left < source.columns; left += kBand) {
@@ -145,10 +145,10 @@ void matmul(StridedInput a, StridedInput b, Output out, bool accumulate) {
   const bool is_gram = a.data == b.data && a.rows == b.columns && a.row_stride == b.column_stride &&
                        a.column_stride == b.row_stride;
   const bool strided = b.column_stride != 1;
-  Scratch<float> copy(strided ? b.rows * b.columns : 0);
-  if (strided) copy_row_major(b, copy.data);
+  Scratch<float> row_major(strided ? b.rows * b.columns : 0);
+  if (strided) copy(b, row_major.data);
   const Product whole{a.data, a.row_stride, a.column_stride,
-                      strided ? copy.data : b.data, strided ? b.columns : b.row_stride,
+                      strided ? row_major.data : b.data, strided ? b.columns : b.row_stride,
                       out.data, out.columns,
                       out.rows, out.columns, a.columns, accumulate};
   if (whole.depth >= kLongSum) {

@@ -14,7 +14,7 @@ void each_word_tile(int64_t num_words, int64_t cost_per_word, const Body& body) 
 void word_softmax(Input hidden, Input embeddings, const float* bias, Output out) {
   const int64_t batch = out.columns, width = hidden.columns, tiles = divide_up(out.rows, kTileWords);
   Scratch<float> queries(width * batch), peaks(tiles * batch), sums(tiles * batch);
-  copy_row_major({hidden.data, width, batch, 1, width}, queries.data);
+  copy({hidden.data, width, batch, 1, width}, queries.data);
 
   // Each tile is exponentiated while in cache, relative to its own peak.
   each_word_tile(out.rows, batch * width / kLanes, [&](int64_t tile, int64_t first, int64_t words) {

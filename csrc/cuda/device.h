@@ -25,6 +25,7 @@ class Device {
     return tensor.is_cuda() && tensor.get_device_index() == index_;
   }
 
+  bool is_recording() const { return false; }
   const Kernels& kernels() const { return cuda::kernels; }
 
  private:

@@ -46,6 +46,7 @@ class Arguments {
   const T* read(const Tensor& tensor, const char* name, Shape shape) {
     check<T>(tensor, name, shape);
     if (tensor.is_contiguous()) return static_cast<const T*>(tensor.const_data_ptr());
+    require(!device_.is_recording(), name, " must be contiguous on a tape");
     copies_.push_back(torch::stable::contiguous(tensor));
     return static_cast<const T*>(copies_.back().const_data_ptr());
   }

@@ -1,25 +1,17 @@
 """The compiled E step, on arrays that are padded for it."""
 
 import math
-import os
-import sys
 from functools import cached_property
 
 import numpy as np
 
 from octis_atm import _mixture
 from octis_atm.counts import Counts
+from octis_atm.parallel import threads
 
 _PRIOR, _PRIOR_BY_SIZE = 0.45, 0.25  # the Dirichlet's mean parameter, and the power of size in it
 
 kernels = list(_mixture.variants.values())[-1]
-
-
-def threads() -> int:
-    """As many as torch has, if it is loaded: a search's worker has only its share."""
-    if "torch" in sys.modules:
-        return sys.modules["torch"].get_num_threads()
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def aligned_zeros(shape: tuple[int, ...]) -> np.ndarray:

@@ -13,8 +13,8 @@ from octis_atm.counts import Counts, column_totals, without_empty_rows
 from octis_atm.errors import InputError, TrainingWarning
 from octis_atm.fitted.census import Census
 from octis_atm.fitted.documents import DocumentTopics
-from octis_atm.fitted.inference import STEPS, infer, vectors_of
 from octis_atm.fitted.expectation import Expectation
+from octis_atm.fitted.inference import STEPS, infer, vectors_of
 from octis_atm.fitted.mixture import Mixture, distributions
 from octis_atm.fitted.model import Fitted
 from octis_atm.fitted.ranking import largest

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar, cast
@@ -16,6 +17,13 @@ ENVIRONMENT_VARIABLE = "OCTIS_ATM_KERNELS"
 Twin = TypeVar("Twin", bound=Callable[..., None])
 
 _twins_forced = False
+
+
+class _Recorder(threading.local):
+    arguments: list[tuple[Any, ...]] | None = None  # of each call, while this thread records a tape
+
+
+recorder = _Recorder()
 
 
 def available_kernels() -> list[str]:
@@ -81,6 +89,8 @@ def operator(twin: Twin) -> Twin:
     def call(*arguments: Any) -> None:
         if batch_fields:
             arguments = (*arguments[0], *arguments[1:])
+        if recorder.arguments is not None:
+            recorder.arguments.append(arguments)
         uses_twin = _twins_forced if arguments[0].is_cpu else active_gpu_kernels() == TWINS
         (run_twin if uses_twin else kernel)(*arguments)
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor
 
-from octis_atm.ops import dense, sparse
+from octis_atm.ops import dense, layers, sparse
 from octis_atm.ops.batch import Batch
 
 
@@ -27,10 +27,10 @@ class Adam:
         self.flat = {name: [table.view(-1) for table in tables] for name, tables in self.tables.items()}
         self.options = {name: (rate, *betas, epsilon, l2, (decays or {}).get(name, 0.0)) for name in parameters}
         self.clock = next(iter(parameters.values())).new_tensor([0.0, 1.0])
-        self.steps, self.rate_factor = self.clock.unbind()
+        self.rate_factor = self.clock[1]
 
     def step(self, gradients: Mapping[str, Tensor]) -> None:
-        self.steps.add_(1)
+        layers.count_step(self.clock)
         for name, grad in gradients.items():
             parameter, mean, square = self.flat[name]
             dense.adam(grad.reshape(-1), parameter, mean, square, self.clock, *self.options[name])

@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn.functional import leaky_relu
 
 from octis_atm.models.layers import linear, uniform
-from octis_atm.ops import dense
+from octis_atm.ops import dense, layers
 from octis_atm.ops.differentiable import word_softmax_gradients
 from octis_atm.settings import ATMSettings
 
@@ -46,36 +46,34 @@ class Generator:
     def __call__(self, theta: Tensor) -> Fakes:
         """Fake documents for theta (m, K). The next call overwrites them."""
         p = self.parameters
-        activation = leaky_relu(dense.product(theta, p["topics.weight"]).add_(p["topics.bias"]), self.leak)
-        mean = activation.mean(0)
-        centered = activation - mean
-        variance = centered.square().mean(0)
-        self.running_mean.lerp_(mean, NORM_MOMENTUM)
-        self.running_variance.lerp_(variance * (len(theta) / (len(theta) - 1)), NORM_MOMENTUM)
-        inverse_deviation = (variance + NORM_EPSILON).rsqrt()
-        normalized = centered * inverse_deviation
-        hidden = normalized * p["norm.weight"] + p["norm.bias"]
+        activation = dense.product(theta, p["topics.weight"])
+        inverse_deviation, normalized, hidden = map(torch.empty_like, (self.running_mean, activation, activation))
+        layers.normalized_layer(
+            activation, p["topics.bias"], p["norm.weight"], p["norm.bias"], self.leak, NORM_MOMENTUM, NORM_EPSILON,
+            self.running_mean, self.running_variance, inverse_deviation, normalized, hidden,
+        )  # fmt: skip
         dense.word_softmax(hidden, p["embeddings"], p["word_bias"], self._words)
         return Fakes(self._words, theta, activation, normalized, inverse_deviation, hidden)
 
     def gradients(self, fakes: Fakes, words_grad: Tensor) -> dict[str, Tensor]:
         """Backpropagate words_grad (V, m), which is overwritten."""
         p = self.parameters
-        grad, embeddings_grad, bias_grad = word_softmax_gradients(
+        grad, embeddings_grad, word_bias_grad = word_softmax_gradients(
             fakes.hidden, p["embeddings"], fakes.words, words_grad
         )
         assert embeddings_grad is not None
-        scale_grad, shift_grad = (grad * fakes.normalized).sum(0), grad.sum(0)
-        grad = grad - (fakes.normalized * scale_grad + shift_grad) / len(grad)
-        grad *= p["norm.weight"] * fakes.inverse_deviation
-        grad = torch.where(fakes.activation > 0, grad, grad * self.leak)
+        bias_grad, scale_grad, shift_grad = grad.new_empty(3, grad.shape[1])
+        layers.normalized_layer_backward(
+            fakes.activation, fakes.normalized, fakes.inverse_deviation, p["norm.weight"], self.leak,
+            grad, bias_grad, scale_grad, shift_grad,
+        )  # fmt: skip
         return {
             "topics.weight": dense.product(fakes.theta.T, grad),
-            "topics.bias": grad.sum(0),
+            "topics.bias": bias_grad,
             "norm.weight": scale_grad,
             "norm.bias": shift_grad,
             "embeddings": embeddings_grad,
-            "word_bias": bias_grad,
+            "word_bias": word_bias_grad,
         }
 
     def topic_embeddings(self) -> Tensor:

@@ -12,7 +12,6 @@ from octis_atm.ops.batch import Batch
 from octis_atm.ops.draws import Draws
 from octis_atm.settings import ATMSettings
 from octis_atm.training.adam import Adam
-from octis_atm.training.replay import Replay
 from octis_atm.training.trainer import prefixed
 
 LOSSES = ("wasserstein_distance", "gradient_penalty", "generator_loss")
@@ -34,22 +33,19 @@ class Run:
         betas, decays = (settings.beta1, settings.beta2), {"0.weight": settings.critic_decay}
         self.critic_adam = Adam(self.critic.parameters, settings.critic_lr, betas, decays=decays)
         self.generator_adam = Adam(self.generator.parameters, settings.generator_lr, betas, settings.generator_epsilon)
-        self.replay = Replay(device, settings.critic_layers == 1)
         self.losses = torch.zeros(settings.num_iterations, len(LOSSES), device=device)
         self.reading = {name: value.clone() for name, value in self._read_generator().items()}
 
     def iterate(self) -> Tensor:
-        """One iteration of the paper's Algorithm 1. Returns LOSSES."""
+        """One iteration of the paper's Algorithm 1. Returns LOSSES. It may be replayed, so it calls only operators."""
         fakes = self.generator(self.draw_theta())
         for _ in range(self.settings.critic_steps):
             real, epsilon = self.draw_real(), self.draw_epsilon()
-            gradients, critic_losses = self.critic.gradients(real, fakes.words, epsilon)
-            self.critic_adam.step(gradients)
+            self.critic_adam.step(self.critic.gradients(real, fakes.words, epsilon))
             if self.settings.fakes == "independent":
                 fakes = self.generator(self.draw_theta())
-        generator_loss, fake_grad = self.critic.judge(fakes.words)
-        self.generator_adam.step(self.generator.gradients(fakes, fake_grad))
-        return torch.cat([critic_losses, generator_loss[None]])
+        self.generator_adam.step(self.generator.gradients(fakes, self.critic.judge(fakes.words)))
+        return self.critic.losses
 
     def draw_theta(self) -> Tensor:
         s = self.settings
@@ -61,12 +57,13 @@ class Run:
     def draw_epsilon(self) -> Tensor:
         return self.draws.uniform(self.settings.batch_size)
 
-    def step(self, number: int) -> bool:
-        """Returns whether the run is still sound."""
-        total = self.settings.num_iterations
-        self.generator_adam.rate_factor.fill_(1 - self.settings.lr_decay * number / total)
+    def start_step(self, number: int) -> None:
+        self.generator_adam.rate_factor.fill_(1 - self.settings.lr_decay * number / self.settings.num_iterations)
         self.draws.start_step(number)
-        self.losses[number] = self.replay(self.iterate)
+
+    def end_step(self, number: int) -> bool:
+        """After `iterate`. Returns whether the run is still sound."""
+        self.losses[number], total = self.critic.losses, self.settings.num_iterations
         interval = max(_FEWEST_STEPS_BETWEEN_READINGS, total // _READINGS)
         return (total - 1 - number) % interval != 0 or self._take_reading(number, interval)
 

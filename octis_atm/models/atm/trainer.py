@@ -18,6 +18,7 @@ from octis_atm.models.settling.steps import Found, Settled, explain, settle
 from octis_atm.models.spectral import one_blas_thread
 from octis_atm.settings import ATMSettings
 from octis_atm.settings.settling import EVERY
+from octis_atm.training.together import replayed
 from octis_atm.training.trainer import Trainer, prefixed, to_numpy
 
 
@@ -41,6 +42,7 @@ class ATMTrainer(Trainer):
             *np.random.default_rng([settings.seed, 1]).integers(2**63, size=settings.runs - 1).tolist(),
         ]
         self.runs = [Run(self.reals, each.model_copy(update={"seed": seed}), rng) for seed in seeds]
+        self._iterate_all = replayed([run.iterate for run in self.runs], device, settings.critic_layers == 1)
         self.total_steps = settings.num_iterations
 
     def counts_to_learn_from(self, corpus: Corpus, settings: ATMSettings) -> Counts:
@@ -62,7 +64,10 @@ class ATMTrainer(Trainer):
         return self.settings.critic_layers == 1
 
     def step(self) -> None:
-        if not all([run.step(self.steps_taken) for run in self.runs]):  # noqa: C419
+        for run in self.runs:
+            run.start_step(self.steps_taken)
+        self._iterate_all()
+        if not all([run.end_step(self.steps_taken) for run in self.runs]):  # noqa: C419
             self.stop_diverged()
 
     def state(self) -> dict[str, Tensor]:

@@ -1,19 +1,18 @@
 """The whole way from the runs' topics to the model's. docs/models.md explains each step."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from octis_atm.counts import Counts, document_frequencies
-from octis_atm.fitted.expectation import threads
 from octis_atm.fitted.mixture import Mixture, distributions
 from octis_atm.fitted.model import Learned
 from octis_atm.models.settling.em import Settler, Topics
 from octis_atm.models.settling.merging import merged
 from octis_atm.models.settling.pooling import pool
 from octis_atm.models.settling.short import are_short, with_whole_documents
+from octis_atm.parallel import in_threads
 
 _FIRST_ROUNDS, _ROUNDS_BETWEEN_MERGES, _LAST_ROUNDS = 4, 2, 10
 _MERGING_STAGES = 3
@@ -98,8 +97,7 @@ def _steadiness(found: Found, settler: Settler, topics: Topics, sharpness: float
     """Against a model from each half of the runs."""
     rows, count = slice(None, None, 1 + settler.counts.nnz // _ENTRIES_TO_JUDGE_STEADINESS), len(topics.support)
     sample = settler.on_rows(rows)
-    with ThreadPoolExecutor(threads()) as at_once:
-        halves = list(at_once.map(lambda half: _settled(half, sample, count, sharpness).tokens, found.halves()))
+    halves = list(in_threads(lambda half: _settled(half, sample, count, sharpness).tokens, found.halves()))
     return steadiness_against(topics.tokens[rows], halves)
 
 
