@@ -64,9 +64,9 @@ def iteration() -> Rows:
     for name, topics in SIZES.items():
         corpus = encoded(name)
         plain = contenders.plain_iteration(corpus, topics, "cpu")
-        ours = contenders.steps(ATM(topics, preset="paper", device="cpu"), corpus, 5)
         for kernels in ops.available_kernels()[2:] if name == "wiki" else [ops.active_kernels()]:
             with ops.using_kernels(kernels):
+                ours = contenders.steps(ATM(topics, preset="paper", device="cpu"), corpus, 5)
                 seconds = side_by_side(3, ours, lambda plain=plain: [plain() for _ in range(5)])
             yield compare(f"{name}, {kernels}", seconds[0], "plain_atm.py", seconds[1])
 

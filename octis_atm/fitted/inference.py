@@ -1,6 +1,6 @@
 """Documents' topics under a trained model."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 
 import numpy as np
 from scipy import sparse
@@ -11,6 +11,7 @@ from octis_atm.errors import InputError
 from octis_atm.fitted.documents import DocumentTopics
 from octis_atm.fitted.mixture import BACKGROUND
 from octis_atm.fitted.model import DROPPED, Fitted
+from octis_atm.parallel import in_threads
 from octis_atm.progress import tracked
 
 STEPS = 30
@@ -22,16 +23,21 @@ _NUMBERS_AT_ONCE = 1 << 20
 _LEAST_PROPORTION = 1e-7
 
 
-def _blocks(fitted: Fitted, counts: Counts) -> Iterator[tuple[slice, Counts]]:
-    """Some rows at a time, without the words that training never saw."""
+def _each_block(fitted: Fitted, counts: Counts, work: Callable[[slice, Counts], None]) -> None:
+    """Calls `work` on some rows at a time, without the words that training never saw."""
     size = max(256, _NUMBERS_AT_ONCE // max(64, len(fitted.topic_of_part)))
-    for start in tracked(range(0, counts.shape[0], size), "Inferring (batches)", every=8):
+
+    def on_block(start: int) -> None:
         block = counts[start : start + size]
         if not fitted.seen.all():
             block = block.copy()
             block.data *= fitted.seen[block.indices]
             block.eliminate_zeros()
-        yield slice(start, start + size), block
+        work(slice(start, start + size), block)
+
+    starts = range(0, counts.shape[0], size)
+    # The E step has threads of its own, but what surrounds it does not.
+    list((in_threads if len(starts) > 1 else map)(on_block, tracked(starts, "Inferring (batches)", every=8)))
 
 
 def _of_parts(fitted: Fitted, weights: np.ndarray, block: Counts, vectors: np.ndarray | None) -> np.ndarray:
@@ -55,9 +61,12 @@ def _of_topics(fitted: Fitted, weights: np.ndarray) -> np.ndarray:
 def proportions(fitted: Fitted, counts: Counts, vectors: np.ndarray | None = None) -> np.ndarray:
     """(documents, topics), each row summing to 1. Without `vectors`, from the words alone."""
     theta = np.empty((counts.shape[0], fitted.num_topics))
-    for rows, block in _blocks(fitted, counts):
+
+    def fill(rows: slice, block: Counts) -> None:
         weights = fitted.inference.weights(block) if fitted.inference else fitted.mixture.estimate(block, STEPS).tokens
         theta[rows] = _of_topics(fitted, _of_parts(fitted, weights, block, None if vectors is None else vectors[rows]))
+
+    _each_block(fitted, counts, fill)
     return theta
 
 
@@ -81,7 +90,8 @@ def infer(
     assert (vectors is None) == (fitted.meaning is None)
     size, dropped, lengths = counts.shape[0], fitted.topic_of_part == DROPPED, row_totals(counts)
     theta, fit, kept = np.empty((size, fitted.num_topics)), np.empty(size), np.ones(size)
-    for rows, block in _blocks(fitted, counts):
+
+    def fill(rows: slice, block: Counts) -> None:
         weights, gains = fitted.mixture.estimate(block, STEPS, gains=True)
         assert gains is not None
         weights = fitted.inference.weights(block) if fitted.inference else weights
@@ -92,6 +102,8 @@ def infer(
         if fitted.meaning and vectors is not None:
             fit[rows] = fitted.meaning.fit(vectors[rows], fit[rows])
         kept[rows] -= weights[:, dropped].sum(axis=1)
+
+    _each_block(fitted, counts, fill)
     return DocumentTopics(counts, lengths, theta, fit, kept.clip(0))
 
 
