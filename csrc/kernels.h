@@ -65,6 +65,13 @@ struct NormalizedLayerGrad {
   float *bias_grad, *scale_grad, *shift_grad;
 };
 
+struct GeneratorLoss {
+  Input fake;
+  const float *bias, *weight;
+  float leak;
+  float *grad, *loss;
+};
+
 struct DrawKey {
   const int64_t* seed_and_step;
   int64_t stream;
@@ -95,7 +102,7 @@ struct Kernels {
   void (*draw_dirichlet)(DrawKey key, float alpha, bool balanced, Output theta);
   void (*normalized_layer)(NormalizedLayer layer);
   void (*normalized_layer_backward)(NormalizedLayerGrad layer);
-  void (*generator_loss)(Input fake, const float* bias, const float* weight, float leak, float* grad, float* loss);
+  void (*generator_loss)(GeneratorLoss job);
   void (*copy)(StridedInput source, float* target);
   void (*count_step)(float* clock);
 };

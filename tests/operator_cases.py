@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from octis_atm import ops
-from octis_atm.ops import dense, draws, sparse
+from octis_atm.ops import dense, draws, layers, sparse
 from octis_atm.ops.batch import Batch
 
 # Words, rows and width, on each side of a warp (32), a tile (64), a block (128) and a round of masks (1,024).
@@ -65,6 +65,19 @@ CASES = {
         *(unwritten(h), unwritten(h), unwritten(2)),
     ),
     dense.adam: lambda r, v, m, h: (r.strided(v * m), *r.moments(v * m), *ADAM),
+    layers.normalized_layer: lambda r, v, m, h: (
+        *(r.normal(m, h), r.strided(h), r.strided(h), r.strided(h), 0.2, 0.1, 0.01, r.normal(h), r.uniform(h)),
+        *(unwritten(h), unwritten(m, h), unwritten(m, h)),
+    ),
+    layers.normalized_layer_backward: lambda r, v, m, h: (
+        *(r.strided(m, h), r.strided(m, h), r.uniform(h), r.strided(h), 0.2, r.normal(m, h)),
+        *(unwritten(h), unwritten(h), unwritten(h)),
+    ),
+    layers.generator_loss: lambda r, v, m, h: (
+        *(r.strided(m, h), r.strided(h), r.strided(h), 0.2, unwritten(m, h), unwritten(1)),
+    ),
+    layers.copy: lambda r, v, m, h: (r.strided(m, h), unwritten(m, h)),
+    layers.count_step: lambda r, v, m, h: (torch.tensor([v, 0.7]),),
     sparse.tfidf_batch_into: lambda r, v, m, h: (r.batch(m, v), unwritten(m, v)),
     sparse.tfidf_interpolate_into: lambda r, v, m, h: (
         *(r.batch(m, v), r.strided(m, v), r.uniform(m), unwritten(m, v), unwritten(m, v)),

@@ -24,6 +24,7 @@ namespace {
 
 #include "../shared/adam.h"
 #include "../shared/draws.h"
+#include "../shared/layers.h"
 
 #include "adam.h"
 #include "matmul.h"

@@ -23,6 +23,7 @@ namespace {
 
 #include "../shared/adam.h"
 #include "../shared/draws.h"
+#include "../shared/layers.h"
 
 #include "adam.cuh"
 #include "documents.cuh"
@@ -31,6 +32,7 @@ namespace {
 #include "critic.cuh"
 #include "draws.cuh"
 #include "matmul.cuh"
+#include "layers.cuh"
 #include "mixture.cuh"
 #include "softmax.cuh"
 #include "sparse_linear.cuh"
@@ -40,23 +42,6 @@ namespace {
 
 void set_device(int index) { check(cudaSetDevice(index)); }
 
-const Kernels kernels = {
-    matmul,
-    word_softmax,
-    word_softmax_backward,
-    tfidf_batch,
-    tfidf_interpolate,
-    sparse_linear,
-    sparse_linear_backward,
-    sparse_linear_adam,
-    mixture_likelihood,
-    mixture_likelihood_backward,
-    critic_head,
-    adam,
-    draw_uniform,
-    draw_normal,
-    draw_choices,
-    draw_dirichlet,
-};
+const Kernels kernels = {OCTIS_ATM_EACH_KERNEL(OCTIS_ATM_BY_NAME)};
 
 }  // namespace octis_atm::cuda

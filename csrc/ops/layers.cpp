@@ -49,9 +49,14 @@ void normalized_layer_backward(Tensor activation, Tensor normalized, Tensor inve
 void generator_loss(Tensor fake, Tensor bias, Tensor weight, double leak, Tensor grad, Tensor loss) {
   Arguments args("generator_loss", fake);
   const Input batch = args.input(fake, "fake", kAny, kAny);
-  args.kernels().generator_loss(batch, args.read(bias, "bias", {batch.columns}),
-                                args.read(weight, "weight", {batch.columns}), leak,
-                                args.write(grad, "grad", {batch.rows, batch.columns}), args.write(loss, "loss", {1}));
+  args.kernels().generator_loss({
+      batch,
+      args.read(bias, "bias", {batch.columns}),
+      args.read(weight, "weight", {batch.columns}),
+      static_cast<float>(leak),
+      args.write(grad, "grad", {batch.rows, batch.columns}),
+      args.write(loss, "loss", {1}),
+  });
 }
 
 void copy(Tensor matrix, Tensor out) {
@@ -81,7 +86,6 @@ STABLE_TORCH_LIBRARY_FRAGMENT(octis_atm, m) {
 #endif
 
 IMPLEMENT_ON_DEVICE(m) {
-  if (!Device::kHostCanRead) return;  // a GPU runs the twins
   m.impl("normalized_layer", TORCH_BOX(&normalized_layer));
   m.impl("normalized_layer_backward", TORCH_BOX(&normalized_layer_backward));
   m.impl("generator_loss", TORCH_BOX(&generator_loss));

@@ -23,7 +23,9 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 import octis_atm
 from octis_atm import ops
-from octis_atm.ops import dense, draws, gpu, sparse
+from octis_atm.ops import dense, draws, gpu, layers, sparse
+
+NEED_A_ROW = dense.critic_head, layers.normalized_layer
 
 
 def check(emulated, operator, arguments, tf32=False):
@@ -45,7 +47,7 @@ def test_kernel_equals_twin(emulated, operator, tf32):
         check(emulated, operator, CASES[operator](Maker(seed), *shape), tf32)
 
 
-@pytest.mark.parametrize("operator", [case for case in CASES if case is not dense.critic_head])
+@pytest.mark.parametrize("operator", [case for case in CASES if case not in NEED_A_ROW])
 def test_a_batch_of_no_rows(emulated, operator):
     check(emulated, operator, CASES[operator](Maker(0), 97, 0, 5))
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from operator_cases import CASES, Maker, assert_close, every_operator, flat, moved_to, tensors_after, unwritten
 
 from octis_atm import ops
-from octis_atm.ops import dense, draws
+from octis_atm.ops import dense, draws, layers
 
 COMPILED = ops.available_kernels()[1:]
 SMALL = st.sampled_from([1, 2, 3, 5, 7, 15, 16, 17, 33, 64, 67, 100, 131])
@@ -75,13 +75,19 @@ def test_opcheck(operator):
     torch.library.opcheck(compiled(operator), [a.nan_to_num() if torch.is_tensor(a) else a for a in arguments])
 
 
+def on_another_device(tensor):
+    return tensor.to("meta")
+
+
 def of_another_type(tensor):
     return tensor.float() if tensor.dtype == torch.float64 else tensor.double()
 
 
 @every_operator
-@pytest.mark.parametrize("spoil", [of_another_type, torch.Tensor.half, lambda t: t[None], lambda t: t.to("meta")])
+@pytest.mark.parametrize("spoil", [of_another_type, torch.Tensor.half, lambda t: t[None], on_another_device])
 def test_a_wrong_tensor_anywhere_raises(operator, spoil):
+    if (operator, spoil) == (layers.count_step, on_another_device):
+        pytest.skip("a lone tensor may be on any device")
     arguments = flat(CASES[operator](Maker(2), 97, 5, 17))
     for place in (place for place, argument in enumerate(arguments) if torch.is_tensor(argument)):
         with pytest.raises(RuntimeError):
