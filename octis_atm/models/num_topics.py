@@ -1,11 +1,11 @@
 """Choosing the number of topics: as many as two independent runs can agree on."""
 
+import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 import torch
-from scipy.optimize import linear_sum_assignment
 from scipy.special import entr
 
 from octis_atm.corpus.copies import rarities
@@ -31,6 +31,8 @@ _COST_OF_DISAGREEMENT = 6.0
 _SCARCE_DOCUMENTS = 100  # with this many for each topic, disagreement costs one nat more
 _NEGLIGIBLE_INFORMATION = 0.03
 _LEAST_SHARED_INFORMATION = 0.58
+# Of about three even topics. Runs agree on a division that leaves nearly everything in one topic, and it tells nothing.
+_LEAST_INFORMATION = 1.0
 _FEWEST_TOPICS, _USUAL_TOPICS = 3, 10
 
 
@@ -50,6 +52,8 @@ class Level(NamedTuple):
     @classmethod
     def of(cls, first: np.ndarray, second: np.ndarray) -> "Level":
         """From each run's proportions."""
+        from scipy.optimize import linear_sum_assignment  # slow to import, and most fits are given their number
+
         count = first.shape[1]
         pairs = first.argmax(axis=1) * count + second.argmax(axis=1)
         joint = np.bincount(pairs, minlength=count**2).reshape(count, count) / len(pairs)
@@ -107,21 +111,23 @@ def _levels(corpus: Corpus, seed: int) -> list[Level]:
         return [Level.of(*pair) for pair in zip(*paths, strict=True)]
 
 
+def _smoothed(values: list[float]) -> np.ndarray:
+    """A level's neighbours count too, since one level can agree by luck."""
+    return np.convolve(np.pad(values, 1, "edge"), [0.25, 0.5, 0.25], "valid")
+
+
 def choose_num_topics(corpus: Corpus, seed: int) -> Choice:
     levels = _levels(corpus.for_training, seed)
     documents = min(corpus.for_training.train.shape[0], _SCOUTS["max_documents"])
-    merits = [level.merit(documents) for level in levels]
-    # A level's neighbours count too, since one level can agree by luck.
-    smoothed = np.convolve(np.pad(merits, 1, "edge"), [0.25, 0.5, 0.25], "valid")
+    merits = _smoothed([level.merit(documents) for level in levels])
     tried = f"from {_FEWEST_TOPICS} to {levels[0].num_topics}"
+    informative = np.array([level.information >= _LEAST_INFORMATION for level in levels])
+    steady = informative & (_smoothed([level.shared for level in levels]) >= _LEAST_SHARED_INFORMATION)
     # Nearly any corpus splits steadily in two or three, which shows little.
-    steady = [level.shared >= _LEAST_SHARED_INFORMATION and level.num_topics >= _FEWEST_TOPICS for level in levels]
-    if not any(
-        is_steady and level.num_topics > _FEWEST_TOPICS for is_steady, level in zip(steady, levels, strict=True)
-    ):
+    if not any(level.num_topics > _FEWEST_TOPICS for level in itertools.compress(levels, steady)):
         count = min(_USUAL_TOPICS, max(_FEWEST_TOPICS, levels[0].num_topics // 2))
         return Choice(count, f"No number of topics {tried} divided these documents steadily, so {count} were used.")
-    place = int(np.where(steady, smoothed, -np.inf).argmax())
+    place = int(np.where(steady, merits, -np.inf).argmax())
     # Topics that hold next to no documents neither help nor hurt, so take the fewest that tell as much.
     least = levels[place].information - _NEGLIGIBLE_INFORMATION
     best = [level for level in levels[place:-1] if level.information > least][-1]

@@ -10,6 +10,7 @@ from sklearn.metrics import f1_score
 
 import octis_atm
 from octis_atm import ATM, ETM, LEM, InputError
+from octis_atm.models import num_topics
 
 
 def themed(sizes, seed=0, first=0, length=40):
@@ -44,6 +45,13 @@ def test_an_automatic_number_gives_the_ordinary_fit_and_is_saved(cli):
     assert (status, model.num_topics, model.fitted.why_num_topics in notes) == (0, "auto", True)
     ordinary = ATM(model.settings_["num_topics"], seed=0).fit(Path("lines.txt"))
     assert np.array_equal(ordinary.components_, model.components_)
+
+
+def test_a_division_that_leaves_everything_in_one_topic_is_not_chosen(monkeypatch):
+    rows = [(12, 2.2, 0.7, 0.7), (10, 2.0, 0.7, 0.72), (8, 1.8, 0.7, 0.76), (6, 1.3, 0.7, 0.65), (5, 1.1, 0.7, 0.6)]
+    rows += [(4, 0.3, 0.9, 1.0), (3, 0.23, 1.0, 1.0), (2, 0.1, 1.0, 1.0)]
+    monkeypatch.setattr(num_topics, "_levels", lambda *_: [num_topics.Level(*row) for row in rows])
+    assert LEM("auto", seed=0, num_sweeps=1).fit(themed([900, 100])[0]).settings_["num_topics"] in (8, 10, 12)
 
 
 def test_a_handful_of_documents_still_gets_a_number():
