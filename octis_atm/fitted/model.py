@@ -7,6 +7,7 @@ from numbers import Integral
 from typing import Any, Protocol
 
 import numpy as np
+from scipy import sparse
 
 from octis_atm.errors import InputError
 from octis_atm.fitted.axes import Merge, Record, array, read_only
@@ -158,7 +159,7 @@ class Fitted(Learned):
         mixing = {"sum": members, "mean": weights / weights.sum(axis=1, keepdims=True)}
 
         def merged(values: np.ndarray, merge: Merge) -> np.ndarray:
-            return mixing[merge] @ values
+            return sparse.csr_matrix(mixing[merge]) @ values.astype(np.float64)
 
         model = self.along("topic", merged)
         return replace(

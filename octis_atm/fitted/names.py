@@ -20,10 +20,11 @@ def _stems(term: str) -> set[str]:
 
 def _without_repeats(terms: Sequence[str]) -> list[str]:
     """After "crude oil", neither "oil" nor "oil price" adds much."""
-    kept: list[str] = []
+    kept, taken = [], set[str]()
     for term in terms:
-        if not any(_stems(term) & _stems(earlier) for earlier in kept):
+        if taken.isdisjoint(stems := _stems(term)):
             kept.append(term)
+            taken |= stems
     return kept if len(kept) > 1 else list(terms)
 
 

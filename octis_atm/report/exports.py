@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from pydantic_core import to_json
 
+from octis_atm import _text
 from octis_atm.analysis.frames import results_frame
 from octis_atm.corpus.documents import Documents
 from octis_atm.files import PathLike, write_text
@@ -15,6 +16,7 @@ from octis_atm.fitted.documents import DocumentTopics
 from octis_atm.fitted.inference import topics_of
 from octis_atm.fitted.model import Fitted
 from octis_atm.formats.table_writing import write_table
+from octis_atm.text.characters import underscored
 
 
 def topics_table(fitted: Fitted, count: int) -> pd.DataFrame:
@@ -46,10 +48,9 @@ def write_word_vectors(fitted: Fitted, path: PathLike) -> None:
     """word2vec's text format, which has no room for a space in a word: it becomes an underscore."""
     seen = np.flatnonzero(fitted.seen)
     vectors = fitted.word_embeddings[seen]
-    row_format = "%s" + " %.7g" * vectors.shape[1] + "\n"
     rows = (
-        row_format % ("_".join(fitted.vocabulary[c].split()), *row)
-        for c, row in zip(seen, vectors.tolist(), strict=True)
+        f"{underscored(fitted.vocabulary[column])} {numbers}\n"
+        for column, numbers in zip(seen, _text.number_rows(vectors, " "), strict=True)
     )
     write_text(path, f"{len(seen)} {vectors.shape[1]}\n" + "".join(rows))
 

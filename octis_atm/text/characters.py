@@ -108,12 +108,16 @@ def with_dotless_i(bare_spellings: list[str], keys: list[str], known: Collection
 
 def are_words(keys: list[str]) -> np.ndarray:
     """False for numbers, stray letters, laughter in Korean letters and blobs of encoded data."""
-    return holds(_is_word, keys)
+    # Nearly all are ASCII letters alone or digits alone, and need no call of Python's each.
+    lengths, is_ascii = np.fromiter(map(len, keys), np.int64, len(keys)), holds(str.isascii, keys)
+    is_plain = is_ascii & holds(str.isalpha, keys)
+    found = is_plain & (lengths > 1) & (lengths <= _LONGEST_WORD)
+    others = np.flatnonzero(~is_plain & ~(is_ascii & holds(str.isdigit, keys)))
+    found[others] = holds(_is_word, list(map(keys.__getitem__, others.tolist())))
+    return found
 
 
 def _is_word(key: str) -> bool:
-    if key.isascii() and key.isalpha():
-        return 1 < len(key) <= _LONGEST_WORD
     if len(key) == 1:
         return key >= "\u3400" and key.isalpha() and not key.isnumeric()  # one Chinese or Korean character is a word
     if key.isnumeric() or len(key) > _LONGEST_WORD or "\u1100" <= key < "\u1200":

@@ -26,11 +26,13 @@ def best_of_each(groups: np.ndarray, scores: np.ndarray, words: list[str]) -> np
     return best
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Spelt:
     """Documents as they were spelt. Fitting and counting both need each spelling's key, so it is kept."""
 
     tokens: Tokens
+    # A lexicon, and its word for each spelling. One job asks for them several times.
+    last_look_up: tuple[object, list[str]] | None = None
 
     @cached_property
     def spellings(self) -> list[str]:

@@ -31,7 +31,11 @@ class Lexicon:
 
     def look_up(self, spelt: Spelt) -> list[str]:
         """Each spelling's word, or "" if it has none."""
-        keys = spelt.keys(self.words)
+        if (last := spelt.last_look_up) is None or last[0] is not self:
+            last = spelt.last_look_up = self, self._words_of(spelt.keys(self.words))
+        return last[1]
+
+    def _words_of(self, keys: list[str]) -> list[str]:
         words = list(map(self.words.get, keys, repeat("")))
         if self.inflections.suffixes and (guessed := self._guesses(compress(keys, map(not_, words)))):
             words = list(map(guessed.get, keys, words))

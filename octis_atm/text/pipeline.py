@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any, ClassVar
 
 import numpy as np
@@ -164,8 +165,9 @@ class RawText(TextPipeline):
             return super().unknown(documents)
         spelt = self._spelt(documents)
         keys = spelt.keys(self.lexicon.words)
-        is_known = holds(bool, self.lexicon.look_up(spelt)) | holds(self.ignored.__contains__, keys)
-        return spelt.tokens.tally(are_words(keys) & ~is_known)
+        is_unknown = ~holds(bool, self.lexicon.look_up(spelt)) & ~holds(self.ignored.__contains__, keys)
+        is_unknown[is_unknown] = are_words(list(compress(keys, is_unknown.tolist())))
+        return spelt.tokens.tally(is_unknown)
 
     def _spelt(self, texts: Texts) -> Spelt:
         spelt = texts.spelt(self.clean, self.segmenter)

@@ -107,7 +107,7 @@ class Tokens:
         return len(self.offsets) - 1
 
     def __iter__(self) -> Iterator[list[str]]:
-        for start, end in zip(self.offsets[:-1], self.offsets[1:], strict=True):
+        for start, end in pairwise(self.offsets.tolist()):
             yield [self.words[number] for number in self.ids[start:end].tolist()]
 
     def part(self, start: int, end: int) -> "Tokens":
