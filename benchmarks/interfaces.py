@@ -1,111 +1,91 @@
 """Seconds for every feature through the command, Python and OCTIS, beside a peer. Run nothing else meanwhile.
 
-Each starts from what its users have: the command from a file and a new process, Python and the peers
-from strings, and OCTIS from its dataset. Events start from cached tags.
+python benchmarks/interfaces.py                            # every feature
+python benchmarks/interfaces.py update report --size small
+
+docs/interfaces.md says what each side starts from, and where their work differs.
 """
 
-from collections.abc import Callable, Iterator
+import argparse
+import functools
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from statistics import median
 
 import common
 import contenders
-import pandas as pd
-import torch
-from common import command
-from gensim.corpora import Dictionary
-from gensim.models import CoherenceModel
-from gensim.test.utils import datapath
-from octis.optimization.optimizer import Optimizer
-from sklearn.feature_extraction.text import CountVectorizer
+import our_features
+import peer_features
+from workbench import Workbench
 
-import octis_atm
-from octis_atm import ATM, ETM, EventExtractor
-from octis_atm.metrics import Coherence, TopicQuality
-from octis_atm.plugin import names
 from octis_atm.progress import silenced
-from octis_atm.settings import TextSettings
 
-Action = Callable[[], Any]
-SEARCH = "{dataset: set, model: ETM, hyperparameters: {num_topics: %d}, trials: 3, runs: 1, final_runs: 0}"
+SIZES = {"small": (1_000, 10), "large": (21_578, 50)}  # stories and topics
+FEATURES = {
+    "text_to_counts": "Text to counts",
+    "fit_atm": "Fit ATM",
+    "fit_etm": "Fit ETM",
+    "automatic_k": "Fit with automatic K",
+    "seed_words": "Fit with seed words",
+    "embeddings": "Fit with given vectors",
+    "encoder": "Fit with an encoder",
+    "update": "Update",
+    "transform": "Transform",
+    "table_back": "The table back",
+    "names": "Topics and names",
+    "edits": "Merge, drop and rename",
+    "reduce": "Reduce by half",
+    "hierarchy": "Hierarchy",
+    "by_group": "Prevalence by group",
+    "over_time": "Prevalence over time",
+    "report": "Report",
+    "export": "Export",
+    "coherence": "Coherence",
+    "compare": "Compare",
+    "search": "Search",
+    "events": "Events",
+}
+INTERFACES = ("Command", "Python", "OCTIS")
+_ROUNDS, _SECONDS_WORTH_REPEATING = 3, 2.0
 
 
-def row(
-    feature: str, cli: Action, python: Action | None, octis: Action | None, peer: str = "", theirs: Any = None
-) -> dict:
-    actions = {"Command": cli, "Python": python, "OCTIS": octis, "Peer, s": theirs}
-    seconds = {name: common.timed(action)[0] if action else float("nan") for name, action in actions.items()}
-    return {"Feature": feature, **seconds, "Peer": peer}
+def seconds_of(make_action: Callable[[], our_features.Action | None]) -> float:
+    """A short job's median, which leaves out the imports of a first call. Each round starts in an empty folder."""
+    rounds: list[float] = []
+    while len(rounds) < _ROUNDS and min(rounds, default=0) < _SECONDS_WORTH_REPEATING:
+        with contenders.in_scratch_folder(), silenced():
+            if (action := make_action()) is None:
+                return float("nan")
+            rounds.append(common.timed(action)[0])
+    return median(rounds)
 
 
-def features(path: Path, k: int) -> Iterator[common.Task]:
-    import pyLDAvis
-    import tomotopy
+@functools.cache
+def workbench(folder: Path, size: str) -> Workbench:
+    return Workbench.of_reuters(folder / size, *SIZES[size])
 
-    documents = octis_atm.read(path)
-    texts, vectorizer = list(documents), CountVectorizer(stop_words="english", min_df=5, max_df=0.5)
-    yield row(
-        "Text to counts", command("prepare", path, "-o", "set", "--validation", 0.02, "--test", 0.02),
-        lambda: octis_atm.Documents(texts).encode(TextSettings()), None,
-        "CountVectorizer", lambda: vectorizer.fit_transform(texts),
-    )  # fmt: skip
 
-    dataset, model, lda = octis_atm.load_dataset("set"), ATM(k, seed=0), tomotopy.LDAModel(k=k, seed=0)
-    lists, workers = dataset.get_corpus(), torch.get_num_threads()
-    for words in lists:
-        lda.add_doc(words)
-    yield row(
-        "Fit ATM", command("fit", path, "-k", k, "-o", "m"), lambda: model.fit(texts),
-        lambda: ATM(k).train_model(dataset), "tomotopy's LDA", lambda: lda.train(1000, workers=workers),
-    )  # fmt: skip
-    yield row(
-        "Fit ETM", command("fit", path, "-k", k, "--model", "etm"), lambda: ETM(k).fit(texts),
-        lambda: ETM(k).train_model(dataset), "OCTIS's ETM, 10 epochs",
-        lambda: names.find_model("octis.ETM")(k, num_epochs=10).train_model(dataset),
-    )  # fmt: skip
-    yield row(
-        "Transform", command("transform", "m", path, "-o", "t.csv"), lambda: model.transform(texts),
-        lambda: model.transform(dataset), "tomotopy's infer",
-        lambda: lda.infer(list(map(lda.make_doc, lists)), workers=workers),
-    )  # fmt: skip
+def measure(folder: Path, size: str, feature: str, side: str) -> common.Task:
+    bench = workbench(folder, size)
+    if side in INTERFACES:
+        return {"seconds": seconds_of(lambda: getattr(our_features, feature)(bench)[INTERFACES.index(side)])}
+    peer = getattr(peer_features, feature, None)
+    return {"seconds": seconds_of(lambda: peer and peer(bench))}
 
-    output = {"topics": model.top_words()}
-    yield row(
-        "Coherence", command("evaluate", "m", path, "-m", "c_npmi"), lambda: Coherence(documents).score(output),
-        lambda: Coherence(lists).score(output), "gensim",
-        lambda: CoherenceModel(
-            topics=output["topics"], texts=lists, dictionary=Dictionary(lists), coherence="c_npmi", processes=1
-        ).get_coherence(),
-    )  # fmt: skip
 
-    yield row("Print topics", command("topics", "m"), lambda: octis_atm.load("m").topics_frame(), None)
-    yield row("Export", command("export", "m", "-o", "e"), None, None)
-    view = pd.read_json("e/pyldavis.json", typ="series").to_dict()
-    yield row(
-        "Report", command("report", "m", path), lambda: octis_atm.write_report("r.html", model, texts), None,
-        "pyLDAvis", lambda: pyLDAvis.save_html(pyLDAvis.prepare(**view, n_jobs=1), "v.html"),
-    )  # fmt: skip
-
-    Path("search.yaml").write_text(SEARCH % k)
-    once = {"number_of_call": 3, "model_runs": 1, "n_random_starts": 3}
-    yield row(
-        "Search, 3 ETM trials", command("search", "search.yaml"), None,
-        lambda: Optimizer().optimize(ETM(k), dataset, TopicQuality(lists), ETM.search_space(), **once),
-    )  # fmt: skip
-
-    EventExtractor().tag(documents)
-    yield row(
-        "Events", command("events", path, "-k", k), lambda: EventExtractor(k).fit(documents), None,
-        "Our LEM", lambda: EventExtractor(k, model="lem").fit(documents),
-    )  # fmt: skip
+def row(options: argparse.Namespace, size: str, feature: str) -> common.Task:
+    tasks = [{"size": size, "feature": feature, "side": side} for side in (*INTERFACES, "Peer")]
+    runs = common.run_all(functools.partial(measure, options.output), tasks, options.output, jobs=1)
+    peer = getattr(peer_features, feature, None)
+    seconds = {run["side"]: run["seconds"] for run in runs}
+    return {"Feature": FEATURES[feature], **seconds, "The peer": peer.__doc__ if peer else ""}
 
 
 if __name__ == "__main__":
-    inputs = {
-        "300 stories, K=10": (Path(datapath("lee_background.cor")), 10),
-        "21,578 stories, K=50": (common.data_path("reuters_raw/reuters.jsonl").absolute(), 50),
-    }
-    for title, (path, topics) in inputs.items():
-        with contenders.in_scratch_folder(), silenced():
-            table = common.markdown(list(features(path, topics)), 2)
-        print(f"## {title}\n\n{table}", flush=True)
+    parser = common.parser(__doc__, "interfaces")
+    parser.add_argument("features", nargs="*", help=f"of {', '.join(FEATURES)}")
+    parser.add_argument("--size", choices=SIZES)
+    options = parser.parse_args()
+    for size in [options.size] if options.size else SIZES:
+        table = common.markdown([row(options, size, feature) for feature in options.features or FEATURES])
+        print("## {:,} stories, K={}\n\n{}".format(*SIZES[size], table), flush=True)

@@ -2,8 +2,10 @@
 
 python benchmarks/scale.py                # every section
 python benchmarks/scale.py million
+python benchmarks/scale.py one_line report --beside FOLDER    # also with another version, built in that folder
 """
 
+import argparse
 import os
 import signal
 import subprocess
@@ -12,12 +14,16 @@ import tempfile
 import time
 import warnings
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import common
 import numpy as np
+import pandas as pd
 
 import octis_atm
+
+other_versions: dict[str, Path] = {}  # from --beside
 
 
 def generate(path: Path, documents: int, words: int, length: int = 100, topics: int = 100) -> None:
@@ -35,17 +41,37 @@ def generate(path: Path, documents: int, words: int, length: int = 100, topics: 
             file.writelines(" ".join(row) + "\n" for row in names[orders[chosen, ranks]].tolist())
 
 
-def measured(*arguments: object) -> common.Task:
-    start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
+def measured(*arguments: object, version: Path | None = None) -> common.Task:
+    """`version` is the folder of another octis_atm."""
+    start, command = time.perf_counter(), [sys.executable, *map(str, arguments)]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, cwd=version)  # -m looks there first
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0, arguments
     return {"Seconds": time.perf_counter() - start, "Peak GB": usage.ru_maxrss * 1024 / 1e9}
 
 
-def fit(text: Path, model: str, topics: int, words: int) -> common.Task:
+def fit(text: Path, model: str, topics: int, words: int, version: Path | None = None) -> common.Task:
     options = ["--model", model, "-k", topics, "--max-words", words, "--min-df", 1, "-o", f"{text}.model", "-fq"]
-    return measured("-m", "octis_atm", "fit", text, *options)
+    return measured("-m", "octis_atm", "fit", text, *options, version=version)
+
+
+def one_line(folder: Path) -> Iterator[common.Task]:
+    """Commands on one story, under a model of reuters_raw with K=30. The median of nine, with versions taking turns."""
+    stories, versions = common.data_path("reuters_raw/reuters.jsonl").absolute(), {"This": None} | other_versions
+    story = " ".join(octis_atm.read(stories)[1].split())
+    (folder / "one.txt").write_text(f"{story}\n")
+    pd.DataFrame({"title": ["A story"], "text": [story]}).to_csv(folder / "one.csv", index=False)
+    for name, version in versions.items():
+        measured("-m", "octis_atm", "fit", stories, "-k", 30, "-o", folder / name, "-fq", version=version)
+    for job, *files in ["transform", "one.txt"], ["transform", "one.csv"], ["topics"], ["report", "one.txt"]:
+        more = [
+            *(folder / file for file in files),
+            *(["-fqo", folder / "a.html"] if job == "report" else ["-q"] * len(files)),
+        ]
+        runs = [
+            partial(measured, "-m", "octis_atm", job, folder / name, *more, version=at) for name, at in versions.items()
+        ]
+        yield {"Job": " ".join([job, *files])} | dict(zip(versions, common.side_by_side(9, *runs), strict=True))
 
 
 def million_documents(folder: Path) -> Path:
@@ -54,13 +80,25 @@ def million_documents(folder: Path) -> Path:
     return text
 
 
+def _fit_and_transform(text: Path, model: str, version: Path | None = None) -> Iterator[common.Task]:
+    name = f"{version.name}: {model}" if version else model
+    yield {"Job": f"{name} fit", **fit(text, model, 50, 50_000, version)}
+    arguments = ["transform", f"{text}.model", text, "-o", text.with_suffix(".parquet"), "-fq"]
+    yield {"Job": f"{name} transform", **measured("-m", "octis_atm", *arguments, version=version)}
+
+
 def million(folder: Path) -> Iterator[common.Task]:
     """A million documents, 100 million tokens and 50,000 words, with K=50."""
-    text = million_documents(folder)
     for model in ("atm", "etm"):
-        yield {"Job": f"{model} fit", **fit(text, model, 50, 50_000)}
-        arguments = ["transform", f"{text}.model", text, "-o", folder / "topics.parquet", "-fq"]
-        yield {"Job": f"{model} transform", **measured("-m", "octis_atm", *arguments)}
+        yield from _fit_and_transform(million_documents(folder), model)
+
+
+def report(folder: Path) -> Iterator[common.Task]:
+    """The million documents from a file to a report, with every default. Another version only fits and transforms."""
+    text = million_documents(folder)
+    yield {"Job": "report", **measured("-m", "octis_atm", "report", text, "-o", folder / "a.html", "--seed", 0, "-fq")}
+    for version in other_versions.values():
+        yield from _fit_and_transform(text, "atm", version)
 
 
 def interrupts(folder: Path) -> Iterator[common.Task]:
@@ -133,10 +171,17 @@ def draws(folder: Path) -> Iterator[common.Task]:
         yield {"Model": model.kind, "Draws": 200, "Not finite": bad, "Diverged or collapsed": warned}
 
 
-SECTIONS = {section.__name__: section for section in (million, interrupts, tenfold, stop_words, draws)}
+SECTIONS = {
+    section.__name__: section for section in (one_line, million, report, interrupts, tenfold, stop_words, draws)
+}
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("sections", nargs="*", help=f"of {', '.join(SECTIONS)}")
+    parser.add_argument("--beside", type=lambda name: Path(name).resolve(), metavar="FOLDER")
+    options = parser.parse_args()
+    other_versions.update({options.beside.name: options.beside} if options.beside else {})
     with tempfile.TemporaryDirectory() as scratch:
-        for name in sys.argv[1:] or SECTIONS:
+        for name in options.sections or SECTIONS:
             table = common.markdown(list(SECTIONS[name](Path(scratch))), 2)
             print(f"## {name}\n\n{SECTIONS[name].__doc__}\n\n{table}", flush=True)
