@@ -11,6 +11,7 @@ from octis_atm.errors import InputError, TrainingWarning
 from octis_atm.fitted.documents import DocumentTopics
 from octis_atm.fitted.inference import infer
 from octis_atm.fitted.model import Fitted, Learned
+from octis_atm.memory import return_free_memory
 from octis_atm.models.catalog import TRAINERS
 from octis_atm.models.meaning.encoding import with_meaning
 from octis_atm.models.meaning.following import after_seeding
@@ -115,6 +116,7 @@ def fit(
         if interrupted:
             raise KeyboardInterrupt
         if stride > 1:
+            return_free_memory()
             documents = infer(model, corpus.counts, *beside_counts)
             model = model.measured_on(documents)
     except KeyboardInterrupt:
