@@ -129,7 +129,8 @@ def fit_seconds(name: str) -> dict[str, float]:
 
 def search_seconds() -> float:
     config = {"dataset": str(common.data_path(SMALL_CORPUS)), "model": "ATM", "output": "."}
-    config |= {"hyperparameters": {"num_topics": 20}, "trials": 12, "runs": 4, "parallel_trials": 4, "final_runs": 0}
+    config |= {"hyperparameters": {"num_topics": 20}, "trials": 4, "runs": 4, "parallel_trials": 4, "final_runs": 0}
+    config["search_space"] = {"alpha": {"low": 0.01, "high": 0.1}}  # so that every run costs the same
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "config.json")
         path.write_text(json.dumps(config))
@@ -137,7 +138,7 @@ def search_seconds() -> float:
 
 
 def scaling(name: str, _: str) -> Rows:
-    """Seconds on the CPU. The search is the whole command: ATM on BBC_News, 12 trials × 4 runs, 4 trials at once."""
+    """Seconds on the CPU. The search is the whole command: ATM on BBC_News, 4 trials × 4 runs, all at once."""
     most, on_one = len(os.sched_getaffinity(0)), None
     for cores in sorted({min(2**power, most) for power in range(most.bit_length() + 1)}):
         with on_cores(cores), multiprocessing.get_context("spawn").Pool(1) as fresh:

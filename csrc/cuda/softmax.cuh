@@ -4,9 +4,18 @@
 // the tile again and writes probabilities.
 
 constexpr int kTile = 64, kDepth = 32;
-// Shared memory has 32 banks, and lanes that touch one bank take turns, so rows are padded. A tensor core's
-// lanes read 4 floats from each of 8 rows, and write 8 floats to each of 4 rows.
-constexpr int kOperandStride = kDepth + 4, kLogitStride = kTile + 8;
+// Shared memory has 32 banks, and lanes that touch one bank take turns, so rows are padded.
+constexpr int kPlainStride = kDepth + 1, kOperandStride = kDepth + 4, kLogitStride = kTile + 8;
+
+// Whether 32 floats, which are `width` neighbours from each of several rows, lie in 32 banks.
+constexpr bool fills_the_banks(int stride, int width) {
+  uint32_t banks = 0;
+  for (int i = 0; i < 32; ++i) banks |= 1u << (i / width * stride + i % width) % 32;
+  return banks == ~0u;
+}
+static_assert(fills_the_banks(kPlainStride, 1), "the plain product reads down a column of the queries");
+static_assert(fills_the_banks(kOperandStride, 4), "a tensor core reads 4 floats from each of 8 rows");
+static_assert(fills_the_banks(kLogitStride, 8), "a tensor core writes 8 floats to each of 4 rows");
 
 template <int kQueryStride>
 struct alignas(32) PaddedTile {
@@ -23,7 +32,7 @@ __device__ float exp_below(float value, float peak) { return value == -INFINITY 
 
 // A warp's kTile / kWarps words by kTile rows of the product, in float32.
 struct PlainProduct {
-  using Tile = PaddedTile<kDepth + 1>;  // the lanes read down a column of the queries
+  using Tile = PaddedTile<kPlainStride>;
   static constexpr int kWords = kTile / kWarps, kRows = kTile / kWarp;
   float sums[kWords][kRows] = {};
 
