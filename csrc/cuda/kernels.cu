@@ -31,8 +31,8 @@ namespace {
 
 #include "critic.cuh"
 #include "draws.cuh"
-#include "matmul.cuh"
 #include "layers.cuh"
+#include "matmul.cuh"
 #include "mixture.cuh"
 #include "softmax.cuh"
 #include "sparse_linear.cuh"

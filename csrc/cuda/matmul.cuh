@@ -1,10 +1,5 @@
 // Products, by cuBLAS. It is called directly because torch has only one precision for the whole process.
 
-__global__ void copy_to_rows(StridedInput matrix, float* out) {
-  const int64_t at = thread_place(), row = at / matrix.columns, column = at % matrix.columns;
-  if (row < matrix.rows) out[at] = matrix.data[row * matrix.row_stride + column * matrix.column_stride];
-}
-
 int blas_size(int64_t size) {
   if (size > INT32_MAX) throw std::runtime_error("the arrays are too large for one cuBLAS product");
   return size;
@@ -15,7 +10,7 @@ struct BlasOperand {
   const float* data;
   cublas::Operation operation = cublas::kAsItIs;
   int stride;
-  std::optional<Scratch<float>> copy;
+  std::optional<Scratch<float>> in_rows;
 
   explicit BlasOperand(StridedInput matrix) : data(matrix.data) {
     const int64_t rows = matrix.rows, columns = matrix.columns;
@@ -26,8 +21,8 @@ struct BlasOperand {
     } else if ((rows == 1 || down == 1) && across >= rows) {
       operation = cublas::kTransposed, stride = blas_size(across);
     } else {
-      data = copy.emplace(rows * columns).data, stride = blas_size(columns);
-      launch(copy_to_rows, divide_up(rows * columns, kThreads), matrix, copy->data);
+      data = in_rows.emplace(rows * columns).data, stride = blas_size(columns);
+      copy(matrix, in_rows->data);
     }
   }
 };
