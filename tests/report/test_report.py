@@ -49,6 +49,14 @@ def test_the_example_is_the_headline_with_most_of_the_topics_words(texts):
     assert [text for text in examples if "Unrelated" not in text] == [plain["title"][row]]
 
 
+def test_the_documents_of_a_dropped_topic_are_not_only_called_misfits(texts):
+    model = ATM(4, seed=0, num_iterations=20).fit(texts)
+    write_report("whole.html", model, texts)
+    write_report("edited.html", model.drop_topics(0), texts)
+    said = ["on a topic that was removed" in Path(name).read_text() for name in ("whole.html", "edited.html")]
+    assert said == [False, True]
+
+
 def test_the_help_is_brief(cli):
     assert len(re.findall(r"^  -", cli("report", "--help")[1].partition("INPUT is")[0], re.MULTILINE)) == 12
 
