@@ -3,6 +3,7 @@
 import functools
 import io
 import re
+import sys
 import zipfile
 import zlib
 from typing import Any
@@ -18,6 +19,8 @@ from octis_atm.formats.lines import Source
 from octis_atm.formats.rows import frame_from_rows
 
 _MOST_EMPTY_CELLS = 25_000_000
+# Finding merged cells takes a second pass. The python-calamine that can skip it needs Python 3.11.
+_SHEET_OPTIONS = {"load_merged_cells": False} if sys.version_info >= (3, 11) else {}
 _FILLED_CELL = rb'<c r="([A-Z]{%d,3})(\d{1,10})"[^>]*(?<!/)>'
 
 
@@ -49,7 +52,7 @@ def _sheets(source: Source, name: str | None) -> tuple[list[Any], list[str]]:
             _check_extent(content, source.name)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         meant = (
-            book.get_sheet_by_name(about.name, load_merged_cells=False)
+            book.get_sheet_by_name(about.name, **_SHEET_OPTIONS)
             for about in book.sheets_metadata
             if (name_key(about.name) == name_key(name) if name else about.visible == SheetVisibleEnum.Visible)
         )
@@ -66,4 +69,5 @@ def read_workbook(source: Source, sheet: str | None, columns: Columns) -> pd.Dat
         raise InputError(f"{source.name} is empty")
     if len(sheets) != 1:
         raise InputError(f"{source.name}: choose a sheet that holds the documents with --sheet: {names}")
-    return frame_from_rows(sheets[0].to_python(empty_as_none=True), columns, source.name)
+    rows = ([None if cell == "" else cell for cell in row] for row in sheets[0].to_python())
+    return frame_from_rows(rows, columns, source.name)
