@@ -56,7 +56,7 @@ def fit(text: Path, model: str, topics: int, words: int, version: Path | None = 
 
 
 def one_line(folder: Path) -> Iterator[common.Task]:
-    """Commands on one story, under a model of reuters_raw with K=30. The median of nine, with versions taking turns."""
+    """Commands on one story, under a model of reuters_raw with K=30. The median of five, with versions taking turns."""
     stories, versions = common.data_path("reuters_raw/reuters.jsonl").absolute(), {"This": None} | other_versions
     story = " ".join(octis_atm.read(stories)[1].split())
     (folder / "one.txt").write_text(f"{story}\n")
@@ -71,7 +71,7 @@ def one_line(folder: Path) -> Iterator[common.Task]:
         runs = [
             partial(measured, "-m", "octis_atm", job, folder / name, *more, version=at) for name, at in versions.items()
         ]
-        yield {"Job": " ".join([job, *files])} | dict(zip(versions, common.side_by_side(9, *runs), strict=True))
+        yield {"Job": " ".join([job, *files])} | dict(zip(versions, common.side_by_side(5, *runs), strict=True))
 
 
 def million_documents(folder: Path) -> Path:
