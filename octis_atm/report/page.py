@@ -39,8 +39,8 @@ _SETTINGS_WITH_USERS_TEXT = ("embeddings", "embeddings_path", "encoder", "encode
 
 
 def _misfits(found: DocumentTopics, count: int) -> np.ndarray:
-    """Evenly spaced documents that have known words and no topic."""
-    rows = np.flatnonzero(~found.explained & (found.lengths > 0))
+    """Evenly spaced documents that have known words and fit no topic. Those of a dropped topic are not to be shown."""
+    rows = np.flatnonzero((found.fit < 0) & (found.lengths > 0))
     return rows[np.linspace(0, len(rows) - 1, min(count, len(rows))).astype(int)]
 
 

@@ -91,6 +91,13 @@ def test_coherence_is_the_metrics(model, stories, rows):
     assert coherences(model.fitted, documents, topics_of(model.fitted, documents)) == pytest.approx(expected)
 
 
+def test_a_dropped_topics_documents_are_not_quoted(model, stories):
+    topic = int(model.transform(["ceasefire troops missile"]).argmax())
+    write_report("a.html", model.drop_topics(topic), stories)
+    quoted = re.findall(r"<blockquote.*?</blockquote>", Path("a.html").read_text(), re.DOTALL)
+    assert quoted and "ceasefire" not in "".join(quoted)
+
+
 def test_counts_and_pandas_output_give_a_report(model, stories):
     with sklearn.config_context(transform_output="pandas"):
         write_report("a.html", model, model.count(stories))
