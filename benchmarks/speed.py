@@ -113,8 +113,14 @@ def coherence() -> Rows:
         theirs, (building, metric) = OctisCoherence(texts), timed(lambda texts=texts: Coherence(texts))
         their_seconds, expected = timed(lambda theirs=theirs, output=output: theirs.score(output))
         seconds, score = timed(lambda metric=metric, output=output: metric.score(output))
-        yield compare(f"Score on {name}", seconds, "OCTIS's", their_seconds, Difference=f"{abs(score - expected):.0e}")
-        yield compare(f"Index of {name}", building, "One OCTIS score", their_seconds, Difference="")
+        yield compare(
+            f"Index and score on {name}",
+            building + seconds,
+            "OCTIS's",
+            their_seconds,
+            Difference=f"{abs(score - expected):.0e}",
+        )
+        yield compare(f"Each further score on {name}", seconds, "OCTIS's", their_seconds, Difference="")
 
 
 def run_search(trials: int, **config) -> tuple[float, pd.DataFrame]:
