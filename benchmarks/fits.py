@@ -58,7 +58,7 @@ def counts_of(name: str, folder: Path) -> Counts:
         return octis_atm.read(folder / "text.txt").encode(TextSettings(lemmas=False, phrases=False)).train
     if name == "joined":
         lists = [words for part in ("wiki", "20ng", "reuters", "DBLP") for words in common.corpus(part).tokenized()]
-        return octis_atm.Documents(lists[:LARGE]).encode(TextSettings()).train
+        return octis_atm.read(lists[:LARGE]).encode(TextSettings()).train
     return encoded(name).train
 
 
