@@ -20,7 +20,7 @@ def find_phrases(
     """The strongest first. Spelling s of `spelt` is a form of words[word_of[s]]."""
     # One more word, which is in no phrase, keeps documents apart.
     spellings = np.insert(spelt.ids, spelt.offsets, len(word_of))
-    ids = np.append(word_of, len(words)).astype(np.int32)[spellings]
+    ids = np.append(word_of, np.int32(len(words))).astype(np.int32, copy=False)[spellings]
     is_link = holds(_LINKS.__contains__, words)
     ranked = []
     for npmi, positions in collocations(ids, np.append(is_content, False), np.append(is_link, False)):
