@@ -90,7 +90,7 @@ def test_a_worker_that_dies_before_it_has_read_its_job_counts_as_a_death(monkeyp
 
     monkeypatch.setattr(pools, "start_locally", Fatal(print))
     job = functools.partial(len, bytes(1 << 22))  # more than a pipe holds
-    with contextlib.closing(pools.LocalPool(job, 1, 1, False)) as pool:
+    with contextlib.closing(pools.LocalPool(job, 1, 1, gpus=[])) as pool:
         for _ in range(2):
             assert isinstance(pool.submit().exception(60), pool.deaths)
 
