@@ -26,7 +26,7 @@ def adapt_networks(settings: ATMSettings) -> ATMSettings:
         batch_size=whole_vectors(trained, least=64),
         real_batch_size=int(np.clip(6 * trained, 384, 2048)),
         generator_size=whole_vectors(0.75 * trained, least=48),
-        critic_size=whole_vectors(0.85 * trained, least=48),
+        critic_size=whole_vectors(trained, least=64),
     )
 
 
