@@ -5,7 +5,7 @@ from gensim.test.utils import datapath
 import octis_atm
 
 stories = octis_atm.read(datapath("lee_background.cor"))
-model = octis_atm.ATM(num_topics=10, seed=0).fit(stories)
+model = octis_atm.ATM(num_topics=12, seed=0).fit(stories)
 for topic, words in enumerate(model.top_words()):
     print(f"{topic:>2}  {', '.join(words)}")
 

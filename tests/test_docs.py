@@ -49,7 +49,7 @@ def example(name, *arguments):
 
 def test_the_demo_finds_the_main_stories():
     *topics, last_line = example("demo.py").splitlines()
-    assert (len(topics), "demo-report.html" in last_line) == (10, True)
+    assert (len(topics), "demo-report.html" in last_line) == (12, True)
     assert "300 documents were sorted" in Path("demo-report.html").read_text()
     for story in ({"palestinian", "israeli"}, {"bin", "laden"}, {"qantas", "workers"}):
         assert any(story <= set(re.findall(r"\w+", line.lower())) for line in topics)
