@@ -13,8 +13,8 @@ _MANY_TOPICS = 500  # pooling is quadratic in them
 _SCARCE, _AMPLE = 30, 70  # documents for each topic
 
 
-def adapt_networks(settings: ATMSettings) -> ATMSettings:
-    """What follows from K alone."""
+def adapt_networks(settings: ATMSettings, short_texts: bool = False) -> ATMSettings:
+    """What follows from K. A narrower critic is quicker, but misses small themes among longer texts."""
     if settings.num_topics < _FEW_TOPICS:  # a small theme needs a spare topic
         settings = settings.adapted(oversampling=2.0)
     trained = settings.trained_topics
@@ -26,7 +26,7 @@ def adapt_networks(settings: ATMSettings) -> ATMSettings:
         batch_size=whole_vectors(trained, least=64),
         real_batch_size=int(np.clip(6 * trained, 384, 2048)),
         generator_size=whole_vectors(0.75 * trained, least=48),
-        critic_size=whole_vectors(trained, least=64),
+        critic_size=whole_vectors(0.85 * trained, least=48) if short_texts else whole_vectors(trained, least=64),
     )
 
 

@@ -14,6 +14,7 @@ from octis_atm.models.atm.reals import RealDocuments
 from octis_atm.models.atm.recipe import adapt, adapt_networks
 from octis_atm.models.atm.run import LOSSES, Run
 from octis_atm.models.settling.selection import core_words, documents_to_learn_from
+from octis_atm.models.settling.short import are_short
 from octis_atm.models.settling.steps import Found, Settled, explain, settle
 from octis_atm.models.spectral import one_blas_thread
 from octis_atm.settings import ATMSettings
@@ -28,7 +29,7 @@ class ATMTrainer(Trainer):
     settings: ATMSettings
 
     def __init__(self, corpus: Corpus, settings: ATMSettings, device: torch.device) -> None:
-        settings = adapt_networks(settings)
+        settings = adapt_networks(settings, are_short(corpus.train))
         self.counts = self.counts_to_learn_from(corpus, settings)
         self.columns, core = core_words(self.counts, settings.core_words)
         super().__init__(corpus, settings := adapt(settings, core), device)
