@@ -37,7 +37,7 @@ def _each_block(fitted: Fitted, counts: Counts, work: Callable[[slice, Counts], 
 
     starts = range(0, counts.shape[0], size)
     # The E step has threads of its own, but what surrounds it does not.
-    list((in_threads if len(starts) > 1 else map)(on_block, tracked(starts, "Inferring (batches)", every=8)))
+    list(in_threads(on_block, tracked(starts, "Inferring (batches)", every=8)))
 
 
 def _of_parts(fitted: Fitted, weights: np.ndarray, block: Counts, vectors: np.ndarray | None) -> np.ndarray:
