@@ -1,6 +1,7 @@
 """ATM with given vectors. tests/corpus/test_encoders.py has the encoder."""
 
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -218,3 +219,12 @@ def test_there_are_always_as_many_groups_as_asked(size, count, parts, seed):
     vectors = np.eye(4, dtype=np.float32)[rng.integers(3, size=size)] + rng.normal(0, 0.01, (size, 4)).astype("f")
     near = Neighbourhood.of(vectors, count)
     assert np.unique(grouped(near, rng.dirichlet(np.ones(parts), size), count)).tolist() == list(range(count))
+
+
+@given(st.integers(2, 400), st.integers(1, 40), st.integers(0, 99))
+def test_the_neighbours_are_the_nearest_of_all_the_others(size, num_topics, seed):
+    with mock.patch("octis_atm.models.meaning.neighbours._PAIRS_AT_ONCE", 5000):
+        near = Neighbourhood.of(np.random.default_rng(seed).normal(size=(size, 5)).astype("f"), num_topics)
+    cosines = near.vectors @ near.vectors.T - 3 * np.eye(size)
+    highest = -np.sort(-cosines)[:, : near.neighbours.shape[1]]
+    np.testing.assert_allclose(np.take_along_axis(cosines, near.neighbours, 1), highest, atol=1e-6)

@@ -43,21 +43,25 @@ def _split(near: Neighbourhood, groups: np.ndarray, count: int) -> np.ndarray:
 
 def _moved(near: Neighbourhood, groups: np.ndarray) -> np.ndarray:
     """Each document moves to the group that holds most of its neighbours, for that group's size."""
-    votes = memberships(groups)
+
+    def leads(groups: np.ndarray) -> np.ndarray:
+        shares = np.bincount(groups, near.degrees).astype(np.float32) / near.degrees.sum()
+        return near.links_to(groups) / near.degrees[:, None] - _COST_OF_SIZE * shares
+
+    scores = leads(groups)
     for _ in range(_MOVING_ROUNDS):
-        scores = near.averaged(votes) - _COST_OF_SIZE * (near.degrees @ votes) / near.degrees.sum()
         chosen = scores.argmax(axis=1)
         while not (survives := np.isin(groups, chosen)).all():
             chosen = np.where(survives, chosen, groups)
-        # The earlier votes still count, or two neighbours would swap groups for ever.
-        groups, votes = chosen, (votes + memberships(chosen)) / 2
+        # The earlier scores still count, or two neighbours would swap groups for ever.
+        groups, scores = chosen, (scores + leads(chosen)) / 2
     return groups
 
 
 def _merged(near: Neighbourhood, groups: np.ndarray, count: int) -> np.ndarray:
     """Each merge joins the two groups that have the most links between them, for their sizes."""
     members = memberships(groups)
-    links, sums = (members.T @ (near.links @ members)).astype(np.float64), members.T @ near.vectors
+    links, sums = (members.T @ near.links_to(groups)).astype(np.float64), members.T @ near.vectors
     sizes, centres, merged_into = links.sum(axis=1), unit_rows(sums), np.arange(len(links))
 
     def affinities(group: int) -> np.ndarray:

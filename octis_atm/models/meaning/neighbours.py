@@ -8,22 +8,39 @@ from scipy import sparse
 
 from octis_atm.counts import Counts, as_counts, row_totals
 from octis_atm.fitted.ranking import unit_rows
+from octis_atm.parallel import in_threads
 
 _FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS = 5, 32
 _WORDS_OF_AN_ARTICLE, _MOST_LENDERS = 40, 10
-_PAIRS_AT_ONCE = 1 << 22
+_PAIRS_AT_ONCE = 1 << 23
+
+
+def _largest_in_rows(values: np.ndarray, count: int) -> np.ndarray:
+    """Each row's columns of its `count` largest values, in order."""
+    columns = np.argpartition(values, -count, axis=1)[:, -count:]
+    return np.take_along_axis(columns, np.argsort(-np.take_along_axis(values, columns, 1), kind="stable"), 1)
 
 
 def _nearest(vectors: np.ndarray, count: int) -> np.ndarray:
-    """For each unit vector, the rows of the `count` nearest others, in order."""
-    step, blocks = max(1, _PAIRS_AT_ONCE // len(vectors)), []
-    for start in range(0, len(vectors), step):
-        cosines = vectors[start : start + step] @ vectors.T
+    """For each unit vector, the rows of the `count` nearest others, in order.
+
+    The others are dealt into hands. Only the `count` hands with the highest cosines can hold any of the nearest.
+    """
+    size, step = len(vectors), max(1, _PAIRS_AT_ONCE // len(vectors))
+    hands = int(np.sqrt(size * count)) + 1
+    rounds = np.arange(0, size, hands)
+
+    def of_block(start: int) -> np.ndarray:
+        block = vectors[start : start + step]
+        cosines = np.empty((len(block), len(rounds) * hands), vectors.dtype)
+        np.matmul(block, vectors.T, out=cosines[:, :size])
+        cosines[:, size:] = -2
         np.fill_diagonal(cosines[:, start:], -2)
-        rows = np.argpartition(cosines, -count, axis=1)[:, -count:]
-        order = np.argsort(-np.take_along_axis(cosines, rows, axis=1), kind="stable")
-        blocks.append(np.take_along_axis(rows, order, axis=1))
-    return np.concatenate(blocks)
+        best_hands = _largest_in_rows(cosines.reshape(len(block), -1, hands).max(axis=1), count)
+        rows = np.add.outer(best_hands, rounds).reshape(len(block), -1)
+        return np.take_along_axis(rows, _largest_in_rows(np.take_along_axis(cosines, rows, 1), count), 1)
+
+    return np.concatenate(list(in_threads(of_block, range(0, size, step))))
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +71,11 @@ class Neighbourhood:
     @cached_property
     def degrees(self) -> np.ndarray:
         return row_totals(self.links).astype(np.float32)
+
+    def links_to(self, groups: np.ndarray) -> np.ndarray:
+        """(documents, groups): the weight of each document's neighbours in each group."""
+        entries = self.links.data, groups[self.links.indices], self.links.indptr
+        return sparse.csr_matrix(entries, shape=(len(groups), groups.max() + 1)).toarray()
 
     def averaged(self, values: np.ndarray) -> np.ndarray:
         """For each document, the mean of its neighbours' rows."""

@@ -18,6 +18,7 @@ from octis_atm.models.settling.em import Settler, Topics
 from octis_atm.models.settling.selection import rows_to_learn_from
 from octis_atm.models.settling.steps import Found, Settled, steadiness_against, word_weights_of
 from octis_atm.models.spectral import one_blas_thread
+from octis_atm.parallel import in_threads
 from octis_atm.settings import ATMSettings
 
 # The vectors finish the topics, so more training adds little. Finding neighbours is quadratic in the documents.
@@ -64,12 +65,12 @@ class MeaningTrainer(ATMTrainer):
     def result(self) -> Learned:
         found, settler = self.found(), Settler.of(self.own_counts, _PULL)
         with one_blas_thread():
-            topics = self._topics(found, settler)
+            topics, *halves = in_threads(lambda runs: self._topics(runs, settler), [found, *found.halves()])
             topics = topics.reordered(np.argsort(-topics.sizes, kind="stable"))
             groups = topics.tokens.argmax(axis=1)
             settled = Settled(
                 word_weights_of(topics, settler, self.settings.sharpness),
                 Mixture.of_usage(settler.counts.T @ memberships(groups)),
-                steadiness_against(topics.tokens, [self._topics(half, settler).tokens for half in found.halves()]),
+                steadiness_against(topics.tokens, [half.tokens for half in halves]),
             )
             return replace(self.learned(settled), meaning=Meaning.of(self.near.vectors, groups, self.encoder))
