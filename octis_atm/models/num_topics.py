@@ -14,16 +14,18 @@ from octis_atm.counts import column_totals, row_totals, without_empty_rows
 from octis_atm.fitted.mixture import distributions
 from octis_atm.fitted.ranking import largest
 from octis_atm.models.atm.trainer import ATMTrainer
+from octis_atm.models.layers import whole_vectors
 from octis_atm.models.settling.em import Settler, Topics
 from octis_atm.models.settling.merging import merged
 from octis_atm.models.settling.steps import Found
 from octis_atm.models.spectral import one_blas_thread
+from octis_atm.parallel import in_threads
 from octis_atm.progress import progress
 from octis_atm.settings import ATMSettings
 from octis_atm.training.loop import take_steps
 
 _MOST_TRAINED, _DOCUMENTS_FOR_A_TRAINED_TOPIC = 112, 20
-_SCOUTS = {"runs": 2, "max_documents": 10_000, "core_words": 3500, "generator_size": 64, "critic_size": 96}
+_MOST_DOCUMENTS = 10_000
 _MOST_ENTRIES = 300_000
 _DOCUMENTS_OF_A_THEME = 6
 _RATIO_OF_LEVELS = 1.18
@@ -96,18 +98,29 @@ def _merging_down(found: Found, settler: Settler) -> Iterator[np.ndarray]:
         yield topics.tokens / (topics.tokens.sum(axis=1, keepdims=True) + 1e-9)
 
 
+def _scouts(documents: int, seed: int) -> ATMSettings:
+    """Two runs with as many topics as the documents can bear, and smaller networks than a fit would give those."""
+    trained = int(np.clip(documents / _DOCUMENTS_FOR_A_TRAINED_TOPIC, 10, _MOST_TRAINED)) // 2 * 2
+    sizes = {
+        "core_words": int(np.clip(32 * trained, 1000, 3500)),
+        "generator_size": min(64, whole_vectors(0.75 * trained, least=32)),
+        "critic_size": min(96, whole_vectors(trained, least=48)),
+    }
+    runs = {"runs": 2, "num_topics": trained // 2, "oversampling": 2, "max_documents": _MOST_DOCUMENTS, "seed": seed}
+    return ATMSettings.parse(runs | sizes)
+
+
 def _levels(corpus: Corpus, seed: int) -> list[Level]:
-    trained = int(np.clip(corpus.train.shape[0] / _DOCUMENTS_FOR_A_TRAINED_TOPIC, 10, _MOST_TRAINED))
-    settings = ATMSettings.parse({"num_topics": trained // 2, "oversampling": 2, "seed": seed, **_SCOUTS})
-    scouts = ATMTrainer(corpus, settings, torch.device("cpu"))
+    scouts = ATMTrainer(corpus, _scouts(corpus.train.shape[0], seed), torch.device("cpu"))
     with progress("Choosing the number of topics", scouts.total_steps) as report:
         take_steps(scouts, report)
     found = scouts.found()
     core = without_empty_rows(scouts.counts[:, found.columns])
     rows = np.random.default_rng(seed).permutation(core.shape[0])[: core.shape[0] * _MOST_ENTRIES // core.nnz + 1]
     settler = Settler.of(core[np.sort(rows)], pull=0.1)
-    paths = [_merging_down(Found([run], np.arange(len(run)), found.word_weights), settler) for run in found.runs]
+    alone = [Found([run], np.arange(len(run)), found.word_weights) for run in found.runs]
     with one_blas_thread():
+        paths = in_threads(lambda run: list(_merging_down(run, settler)), alone)
         return [Level.of(*pair) for pair in zip(*paths, strict=True)]
 
 
@@ -118,7 +131,7 @@ def _smoothed(values: list[float]) -> np.ndarray:
 
 def choose_num_topics(corpus: Corpus, seed: int) -> Choice:
     levels = _levels(corpus.for_training, seed)
-    documents = min(corpus.for_training.train.shape[0], _SCOUTS["max_documents"])
+    documents = min(corpus.for_training.train.shape[0], _MOST_DOCUMENTS)
     merits = _smoothed([level.merit(documents) for level in levels])
     tried = f"from {_FEWEST_TOPICS} to {levels[0].num_topics}"
     informative = np.array([level.information >= _LEAST_INFORMATION for level in levels])

@@ -19,6 +19,7 @@ from octis_atm.fitted.mixture import Mixture, distributions
 from octis_atm.fitted.model import Fitted
 from octis_atm.fitted.ranking import largest
 from octis_atm.models.fitting import Fit, fit
+from octis_atm.models.layers import whole_vectors
 from octis_atm.models.meaning.following import after_updating
 from octis_atm.models.settling.em import Settler
 from octis_atm.models.settling.steps import word_weights_of
@@ -29,6 +30,7 @@ from octis_atm.text.extension import extended
 from octis_atm.text.pipeline import TextPipeline
 
 _DOCUMENTS_FOR_A_CANDIDATE, _MOST_CANDIDATES = 20, 30
+_QUICK_RUNS = {"runs": 2, "num_iterations": 60}  # a whole fit's training finds no more new themes
 _FEWEST_DOCUMENTS = 5  # of a new topic
 _DOCUMENTS_OF_A_SMALL_UPDATE = 200
 # A new topic's own word is this many times as common in the new documents as any mix of old topics could make it,
@@ -67,9 +69,12 @@ def _candidates(counts: Counts, text: TextPipeline, seed: int) -> Fit | None:
     if counts.shape[0] < 2 * _FEWEST_DOCUMENTS or np.count_nonzero(column_totals(counts)) < 10:
         return None
     count = int(np.clip(counts.shape[0] / _DOCUMENTS_FOR_A_CANDIDATE, 2, _MOST_CANDIDATES))
+    width = whole_vectors(2 * count, least=32)
+    sizes = {"batch_size": width, "generator_size": width, "critic_size": width, "real_batch_size": 4 * width}
+    settings = ATMSettings.parse({"num_topics": count, "seed": seed, **sizes, **_QUICK_RUNS})
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", TrainingWarning)
-        return fit(Corpus.of_counts(counts, text.vocabulary), ATMSettings.parse({"num_topics": count, "seed": seed}))
+        return fit(Corpus.of_counts(counts, text.vocabulary), settings)
 
 
 def _new_themes(candidates: Fit, old_usage: np.ndarray) -> list[list[int]]:
