@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from octis_atm.estimators.catalog import load
     from octis_atm.estimators.models import ATM, ETM, LEM, NVDM
     from octis_atm.events.extractor import EventExtractor
-    from octis_atm.experiments.comparison.run import compare
+    from octis_atm.experiments.comparison.start import compare
     from octis_atm.formats.reading import read
     from octis_atm.plugin.datasets import load_dataset
     from octis_atm.report.page import write_report
@@ -26,7 +26,7 @@ _HOMES = {
     "Documents": "corpus.documents",
     "write_report": "report.page",
     "EventExtractor": "events.extractor",
-    "compare": "experiments.comparison.run",
+    "compare": "experiments.comparison.start",
     "load_dataset": "plugin.datasets",
     "InputError": "errors",
     "TrainingWarning": "errors",

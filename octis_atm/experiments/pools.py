@@ -25,7 +25,7 @@ from octis_atm.errors import InputError
 from octis_atm.experiments.worker import VISIBLE_GPUS, run_on_ray, run_task, start_locally
 
 Job = Callable[..., Any]
-_PRELOADED = ["octis_atm.experiments.runs"]
+_PRELOADED = ["octis_atm.experiments.preloading"]
 # A run settles and scores on the CPU, so several share a GPU; but each holds its own copy of CUDA there.
 _WORKERS_ON_A_GPU = 4
 

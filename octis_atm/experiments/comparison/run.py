@@ -1,15 +1,14 @@
 """Runs a comparison."""
 
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from octis_atm.errors import InputError
-from octis_atm.experiments.comparison.config import Config, read_config
+from octis_atm.experiments.comparison.config import Config
 from octis_atm.experiments.comparison.plan import Cell, Plan
 from octis_atm.experiments.comparison.record import Record
 from octis_atm.experiments.comparison.results import CELL, Comparison
@@ -17,27 +16,9 @@ from octis_atm.experiments.folders import locked
 from octis_atm.experiments.pools import open_pool
 from octis_atm.experiments.runs import Run, scores_of
 from octis_atm.experiments.schedule import Schedule
-from octis_atm.files import PathLike, expanded
 from octis_atm.progress import progress
 
 Runs = dict[tuple[Cell, int], Run]  # by cell and seed
-
-
-def compare(
-    config: PathLike | Mapping[str, Any] | None = None,
-    *,
-    workers: int | None = None,
-    ray: str | None = None,
-    **keys: Any,
-) -> Comparison:
-    """Train every model on every dataset, at each number of topics and seed, and score them alike.
-
-    `config` is a file or a mapping, as [comparisons](compare.md) describes, and `keys` add to it or change it.
-    Datasets and models may also be Python objects. With `output`, the tables and plots are written to that
-    folder, and the same call resumes.
-    """
-    source = config or {}
-    return run_comparison(read_config(source if isinstance(source, Mapping) else expanded(source), keys), workers, ray)
 
 
 def check_comparison(config: Config, local: bool = True) -> Plan:
