@@ -162,6 +162,19 @@ def test_a_new_theme_of_short_texts_shows_through_its_old_words(data):
     assert (model.transform(withheld[40:]).argmax(axis=1) == 30).mean() > 0.8
 
 
+def test_a_small_theme_in_a_large_update_is_found_and_chance_brings_none(data):
+    stories = pd.read_json(data / "reuters_raw/reuters.jsonl", lines=True).sample(frac=1, random_state=0)
+    stories = stories[(stories["topics"].map(len) > 0) & (stories["text"].str.len() > 0)]
+    is_withheld = stories["topics"].map(lambda tags: "coffee" in tags)
+    others, withheld = stories["text"][~is_withheld].tolist(), stories["text"][is_withheld].tolist()
+    fitted = ATM(20, seed=0).fit(others[:4000]).fitted
+    for start in range(6000, 6700, 70):
+        assert len(ATM.from_fitted(fitted).partial_fit(others[start : start + 70]).topic_names_) == 20
+    model = ATM.from_fitted(fitted).partial_fit(others[4000:5200] + withheld[:50])
+    assert len(model.topic_names_) == 21
+    assert (model.transform(withheld[50:]).argmax(axis=1) == 20).mean() > 0.7
+
+
 def test_an_update_that_cannot_work_says_why(first_fit):
     with pytest.raises(InputError, match="no word"):
         octis_atm.load(first_fit[1]).partial_fit(["the", ""])
