@@ -1,5 +1,6 @@
 """From a corpus and settings to a trained model."""
 
+import contextlib
 import warnings
 from pathlib import Path
 from typing import NamedTuple
@@ -77,6 +78,15 @@ def _check_room_for_seeds(settings: ModelSettings, themes: int) -> None:
         raise InputError(f"seed_words: {themes} seeded topics need num_topics of at least {themes + 1}")
 
 
+def _measured_on_a_sample(model: Fitted, corpus: Corpus) -> Fitted:
+    """After Ctrl-C, so that the model is whole. Another Ctrl-C leaves its shares even."""
+    rows = slice(None, None, 1 + corpus.counts.shape[0] // _DOCUMENTS_FOR_A_QUICK_ESTIMATE)
+    unknown, vectors = (None if values is None else values[rows] for values in (corpus.unknown, corpus.vectors))
+    with contextlib.suppress(KeyboardInterrupt):
+        model = model.measured_on(infer(model, corpus.counts[rows], unknown, vectors))
+    return model
+
+
 def fit(
     corpus: Corpus, settings: ModelSettings, checkpoint: Path | None = None, seed_words: SeedWords | None = None
 ) -> Fit:
@@ -107,20 +117,15 @@ def fit(
         topic_of_part=np.arange(count),
         why_num_topics=why_num_topics,
     ).named(dict(enumerate(seeds, count - len(seeds))))
-    # A sample first, so that the model is whole if Ctrl-C comes now or has come already.
-    stride = 1 + corpus.counts.shape[0] // _DOCUMENTS_FOR_A_QUICK_ESTIMATE
-    beside_counts = corpus.unknown, corpus.vectors
     try:
-        documents = infer(model, corpus.counts[::stride], *(None if a is None else a[::stride] for a in beside_counts))
-        model = model.measured_on(documents)
         if interrupted:
             raise KeyboardInterrupt
-        if stride > 1:
+        if corpus.counts.shape[0] > _DOCUMENTS_FOR_A_QUICK_ESTIMATE:
             return_free_memory()
-            documents = infer(model, corpus.counts, *beside_counts)
-            model = model.measured_on(documents)
+        documents = infer(model, corpus.counts, corpus.unknown, corpus.vectors)
+        model = model.measured_on(documents)
     except KeyboardInterrupt:
-        raise Interrupted(model) from None
+        raise Interrupted(_measured_on_a_sample(model, corpus)) from None
     if model.collapsed:
         message = f"the model collapsed: its topics repeat the same words (diversity {model.diversity:.2f})"
         warnings.warn(message, TrainingWarning, stacklevel=4)
