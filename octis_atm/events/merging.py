@@ -8,6 +8,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from octis_atm.counts import Counts
 from octis_atm.fitted.mixture import Mixture
 from octis_atm.fitted.model import Fitted
+from octis_atm.models.agglomeration import agglomerate
 
 _REASSIGNMENTS = 3
 
@@ -17,23 +18,19 @@ def tightest_groups(sums: np.ndarray, count: int) -> np.ndarray:
 
     A sum's length is its members' total cosine with their centre. Each merge loses the least of that.
     """
-    gram, groups = sums @ sums.T, np.arange(len(sums))
+    gram = sums @ sums.T
     lengths = np.sqrt(gram.diagonal())
 
     def losses(row: int) -> np.ndarray:
-        joined = np.sqrt(lengths[row] ** 2 + lengths**2 + 2 * gram[row])
-        others = (groups == np.arange(len(groups))) & (groups != row)
-        return np.where(others, lengths[row] + lengths - joined, np.inf)
+        return lengths[row] + lengths - np.sqrt(lengths[row] ** 2 + lengths**2 + 2 * gram[row])
 
-    loss = np.stack([losses(row) for row in range(len(sums))])
-    for _ in range(len(sums) - count):
-        kept, gone = divmod(int(loss.argmin()), len(loss))
+    def join(kept: int, gone: int) -> np.ndarray:
         gram[kept] += gram[gone]
         gram[:, kept] += gram[:, gone]
-        lengths[kept], groups[groups == gone] = np.sqrt(gram[kept, kept]), kept
-        loss[gone] = loss[:, gone] = np.inf
-        loss[kept] = loss[:, kept] = losses(kept)
-    return np.unique(groups, return_inverse=True)[1]
+        lengths[kept] = np.sqrt(gram[kept, kept])
+        return losses(kept)
+
+    return agglomerate(np.stack([losses(row) for row in range(len(sums))]), count, join)
 
 
 def reassigned(vectors: Counts, events: np.ndarray, count: int) -> np.ndarray:

@@ -8,6 +8,7 @@ from scipy.special import softmax
 
 from octis_atm.fitted.meaning import memberships
 from octis_atm.fitted.ranking import unit_rows
+from octis_atm.models.agglomeration import agglomerate
 from octis_atm.models.meaning.neighbours import Neighbourhood
 
 _CENTRING_ROUNDS, _MOVING_ROUNDS, _MERGING_STAGES = 4, 6, 2
@@ -62,23 +63,20 @@ def _merged(near: Neighbourhood, groups: np.ndarray, count: int) -> np.ndarray:
     """Each merge joins the two groups that have the most links between them, for their sizes."""
     members = memberships(groups)
     links, sums = (members.T @ near.links_to(groups)).astype(np.float64), members.T @ near.vectors
-    sizes, centres, merged_into = links.sum(axis=1), unit_rows(sums), np.arange(len(links))
+    sizes, centres = links.sum(axis=1), unit_rows(sums)
 
-    def affinities(group: int) -> np.ndarray:
+    def costs(group: int) -> np.ndarray:
         # So that of groups with no link between them, the nearest merge first.
         faint = np.exp(_DECAY_OF_A_FAINT_LINK * np.float64(centres @ centres[group] - 1) / near.spread)
-        is_other = (merged_into == np.arange(len(links))) & (merged_into != group)
-        return np.where(is_other, (links[group] + faint) / (sizes[group] * sizes), -np.inf)
+        return -(links[group] + faint) / (sizes[group] * sizes)
 
-    affinity = np.stack([affinities(group) for group in range(len(links))])
-    for _ in range(len(links) - count):
-        kept, gone = divmod(int(affinity.argmax()), len(links))
+    def join(kept: int, gone: int) -> np.ndarray:
         for totals in (links, links.T, sums, sizes):
             totals[kept] += totals[gone]
-        centres[kept], merged_into[merged_into == gone] = unit_rows(sums[kept]), kept
-        affinity[gone] = affinity[:, gone] = -np.inf
-        affinity[kept] = affinity[:, kept] = affinities(kept)
-    return _renumbered(merged_into[groups])
+        centres[kept] = unit_rows(sums[kept])
+        return costs(kept)
+
+    return agglomerate(np.stack([costs(group) for group in range(len(links))]), count, join)[groups]
 
 
 def grouped(near: Neighbourhood, proportions: np.ndarray, count: int) -> np.ndarray:

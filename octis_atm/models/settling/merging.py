@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from octis_atm.models.agglomeration import agglomerate
 from octis_atm.models.settling.em import Topics
 
 _BY_SIZE = 0.3  # higher merges small topics sooner, and loses small themes
@@ -13,30 +14,23 @@ def alike_groups(topics: Topics, count: int) -> np.ndarray:
     words, sizes = topics.words.T.copy(), topics.sizes + 1e-9
     proportions = topics.tokens / (topics.tokens.sum(axis=1, keepdims=True) + 1e-9)
     roots, together = np.sqrt(words), (proportions.T @ proportions).astype(np.float64)
-    groups, support = np.arange(len(sizes)), topics.support.copy()
+    support = topics.support.copy()
 
     def costs(topic: int, overlaps: np.ndarray) -> np.ndarray:
         shared_documents = together[topic] / np.sqrt(together[topic, topic] * together.diagonal() + 1e-30)
         size = sizes[topic] * sizes / (sizes[topic] + sizes)
-        cost = (
-            (1 - overlaps)
-            * (1 - shared_documents) ** 2
-            * size**_BY_SIZE
-            * np.minimum(support[topic], support) ** _BY_SUPPORT
-        )
-        return np.where((groups == np.arange(len(groups))) & (groups != topic), cost, np.inf)
+        least_support = np.minimum(support[topic], support)
+        return (1 - overlaps) * (1 - shared_documents) ** 2 * size**_BY_SIZE * least_support**_BY_SUPPORT
 
-    cost = np.stack([costs(topic, overlaps) for topic, overlaps in enumerate(roots @ roots.T)])
-    for _ in range(len(sizes) - count):
-        kept, gone = divmod(int(cost.argmin()), len(cost))
+    def join(kept: int, gone: int) -> np.ndarray:
         words[kept] = np.average(words[[kept, gone]], 0, sizes[[kept, gone]])
-        roots[kept], sizes[kept], groups[groups == gone] = np.sqrt(words[kept]), sizes[kept] + sizes[gone], kept
+        roots[kept], sizes[kept] = np.sqrt(words[kept]), sizes[kept] + sizes[gone]
         support[kept] = support[[kept, gone]].max()
         together[kept] += together[gone]
         together[:, kept] += together[:, gone]
-        cost[gone] = cost[:, gone] = np.inf
-        cost[kept] = cost[:, kept] = costs(kept, roots @ roots[kept])
-    return np.unique(groups, return_inverse=True)[1]
+        return costs(kept, roots @ roots[kept])
+
+    return agglomerate(np.stack([costs(*pair) for pair in enumerate(roots @ roots.T)]), count, join)
 
 
 def merged(topics: Topics, count: int) -> Topics:
