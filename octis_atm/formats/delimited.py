@@ -25,11 +25,14 @@ from octis_atm.formats.separators import DECLARATION, find_layout, split_rows
 # Only what a number gives back unchanged: not 007, nor an id too long for a float.
 _WHOLE_NUMBER = r"^(0|-?[1-9]\d{0,17})?$"
 _NUMBER = r"^(-?(0|[1-9]\d{0,14})(\.\d+)?)?$"
+_MARKDOWN_FENCE = re.compile(rb"```\w*\n(.*\n)```\s*", re.DOTALL)  # around a table copied from a page
 
 
 def read_delimited(source: Source, usual_separator: str, columns: Columns) -> pd.DataFrame:
     """Every cell as text."""
     start, data = next(source.blocks(), ""), _as_utf8(source)
+    if data.startswith(b"```") and (fenced := _MARKDOWN_FENCE.fullmatch(data)):
+        start, data = start.partition("\n")[2], fenced[1]
     if declared := DECLARATION.match(start):
         separator, data = declared[1], data[declared.end() - 1 :]
     else:

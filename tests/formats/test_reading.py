@@ -32,6 +32,7 @@ SAVED_AS = {
     "cr.csv": CSV.replace("\n", "\r").encode(),
     "semicolons.csv": FRAME.to_csv(index=False, sep=";").encode(),
     "declared.csv": ("sep=|\n" + FRAME.to_csv(index=False, sep="|")).encode(),
+    "fenced.csv": f"```csv\n{CSV}```\n".encode(),
     "tabs.csv": FRAME.to_csv(index=False, sep="\t").encode(),
     "table.tsv": FRAME.to_csv(index=False, sep="\t").encode(),
     "empty_rows.csv": ("\n" + CSV.replace("b,null", ",,\n\nb,null") + ",,\n\n").encode(),
