@@ -26,7 +26,7 @@ _BEYOND_ANY_MIX, _HOLDING_AN_OWN_WORD = 2.0, 1 / 3
 # A word has risen if it is this many times as common as before, and this many of the candidate's documents have it.
 _RISE, _HOLDING_A_RISEN_WORD = 3.0, 3
 _LEAST_EVIDENCE = 30.0  # in nats. Candidates from more of the same text seldom reach 25
-_ALIKE = 4.0  # two candidates are one theme unless one uses its top words this many times as often as the other
+_ALIKE = 4.0  # to be a theme apart from another, a candidate uses its top words this many times as often
 
 
 def candidates_in(counts: Counts, text: TextPipeline, seed: int) -> Fit | None:
@@ -66,14 +66,17 @@ def new_themes(candidates: Fit, old_usage: np.ndarray) -> list[list[int]]:
         has_a_word_of_its_own = holders[is_own].max(initial=0) >= _HOLDING_AN_OWN_WORD * documents.shape[0]
         return bool(lead > (_SLIGHT_LEAD if has_a_word_of_its_own else _CLEAR_LEAD))
 
+    tops = [largest(words * np.log(words / before + 1e-30), 10) for words in used.T]
+
+    def are_one_theme(topic: int, other: int) -> bool:
+        """A few documents of one theme are easily split, by the names in them."""
+        own_use, others_use = used[tops[topic]][:, [topic, other]].sum(axis=0)
+        return bool(tops[topic][0] == tops[other][0] or own_use < _ALIKE * others_use)
+
     themes: list[list[int]] = []
-    for topic, words in enumerate(used.T):
-        top = largest(words * np.log(words / before + 1e-30), 10)
-        if is_new(topic, top):
-            # A few documents of one theme are easily split, by the names in them.
-            alike = [group for group in themes if words[top].sum() < _ALIKE * used[top][:, group].sum(axis=0).max()]
-            if alike:
-                alike[0].append(topic)
-            else:
-                themes.append([topic])
+    for topic in (topic for topic, top in enumerate(tops) if is_new(topic, top)):
+        if alike := [group for group in themes if any(are_one_theme(topic, other) for other in group)]:
+            alike[0].append(topic)
+        else:
+            themes.append([topic])
     return [group for group in themes if np.isin(members, group).sum() >= FEWEST_DOCUMENTS]
