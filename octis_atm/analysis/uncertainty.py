@@ -8,6 +8,7 @@ from scipy import sparse, special
 
 _Z = 1.959964  # for 95%
 _DOCUMENTS_LENT = 3.0  # the corpus's spread counts as much as this many of a group's own documents on the topic
+_LENGTHS_BY_CHANCE = 4.0  # standard errors of a set's words
 _TINY = 1e-12
 
 
@@ -18,7 +19,8 @@ def _over(top: np.ndarray, bottom: np.ndarray | float) -> np.ndarray:
 class Sums(NamedTuple):
     """A row for each set of documents: sums of products of their lengths, w, and their proportions, p."""
 
-    w: np.ndarray  # (sets, 1), as are the next two
+    documents: np.ndarray  # (sets, 1), as are the next three
+    w: np.ndarray
     ww: np.ndarray
     www: np.ndarray
     wp: np.ndarray  # (sets, topics), as are the rest
@@ -33,7 +35,7 @@ class Sums(NamedTuple):
         w, ww, www = (members @ sparse.diags(lengths**power) for power in (1, 2, 3))
         ones, squares = np.ones((len(lengths), 1)), proportions * proportions
         return cls(
-            w @ ones, ww @ ones, www @ ones,
+            members @ (lengths[:, None] > 0), w @ ones, ww @ ones, www @ ones,
             w @ proportions, w @ squares, w @ (squares * proportions), ww @ proportions, ww @ squares,
         )  # fmt: skip
 
@@ -93,6 +95,17 @@ def intervals(sets: Sums, whole: Sums) -> tuple[np.ndarray, np.ndarray]:
     return low.clip(0, sets.share), high.clip(sets.share, 1)
 
 
+def _error_of_dealing_whole_documents(sets: Sums, whole: Sums) -> np.ndarray:
+    """Of a set's difference from the rest. A topic's text may be in a few very long documents, which a set can lack.
+
+    It is 0 for a set whose documents are plainly longer or shorter than the rest, since no dealing made that set.
+    """
+    part = _over(sets.documents, whole.documents)
+    evenness = np.maximum(part * (1 - part), _TINY)
+    is_by_chance = (sets.w - part * whole.w) ** 2 < _LENGTHS_BY_CHANCE**2 * evenness * whole.ww
+    return np.sqrt(whole.variance / evenness) * is_by_chance
+
+
 def chances(sets: Sums, whole: Sums) -> np.ndarray:
     """Two-sided p-values for each set's share against the rest's: the larger of two tests'.
 
@@ -103,6 +116,7 @@ def chances(sets: Sums, whole: Sums) -> np.ndarray:
     has_both = (sets.w > 0) & (rest.w > _TINY * whole.w)
     difference = np.where(has_both, sets.share - rest.share, 0)
     dealt = np.sqrt(sum(side.usual_spread(whole) * _over(side.ww, side.w**2) for side in (sets, rest)))
+    dealt = np.maximum(dealt, _error_of_dealing_whole_documents(sets, whole))
     third = whole.third_moment * (_over(sets.www, sets.w**3) - _over(rest.www, rest.w**3))
     # A gamma distribution with the same skew has the longer tail. The normal stands in for the shorter.
     shape = 4 / (np.sign(difference) * _over(third, dealt**3)).clip(1e-2, 1e6) ** 2

@@ -45,6 +45,14 @@ def test_shuffled_groups_rarely_show_a_finding(sizes, search):
     assert np.mean([bool(search(*sums(sizes, lengths[order], proportions[order]))) for order in orders]) <= 0.05
 
 
+def test_a_few_very_long_documents_on_one_topic_rarely_give_a_finding():
+    rng, sizes = np.random.default_rng(0), [1000] * 5
+    lengths, proportions = drawn(rng, sum(sizes), 0.5)
+    lengths[:12], proportions[:12] = 100 * lengths.mean(), np.eye(len(SHARES))[-1]
+    orders = (rng.permutation(len(lengths)) for _ in range(200))
+    assert np.mean([bool(between_groups(*sums(sizes, lengths[o], proportions[o]))) for o in orders]) <= 0.05
+
+
 def test_groups_that_differ_only_in_length_and_spread_rarely_show_a_finding():
     rng = np.random.default_rng(0)
 
