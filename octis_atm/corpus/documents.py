@@ -40,6 +40,12 @@ class Documents:
     index_is_id: bool = False  # where no column is
     may_lack_last_words: bool = False  # gensim's counts do not say how many words there are
 
+    def __post_init__(self) -> None:
+        if self.counts is not None:
+            self.counts = as_counts(self.counts)
+        if not isinstance(self.vocabulary, list | None):
+            self.vocabulary = list(map(str, self.vocabulary))
+
     def __len__(self) -> int:
         if self.counts is not None:
             return self.counts.shape[0]

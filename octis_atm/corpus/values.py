@@ -12,7 +12,6 @@ from scipy import sparse
 
 from octis_atm.corpus.columns import is_list, whole_characters
 from octis_atm.corpus.documents import Documents
-from octis_atm.counts import as_counts
 from octis_atm.errors import InputError
 from octis_atm.text.tokens import Tokens, as_strings, is_missing
 
@@ -66,15 +65,13 @@ def _from_pairs(documents: Iterable[Any]) -> Documents:
         ) from None
     if min(columns) < 0:
         raise InputError("a word's number cannot be negative")
-    return Documents(counts=as_counts(matrix), may_lack_last_words=True)
+    return Documents(counts=matrix, may_lack_last_words=True)
 
 
 def from_values(values: Any) -> Documents:
     """From strings, token lists, gensim's bags of words or a count matrix."""
     if _is_matrix(values):
-        return Documents(
-            counts=as_counts(values.detach().cpu().to_dense().numpy() if hasattr(values, "detach") else values)
-        )
+        return Documents(counts=values.detach().cpu().to_dense().numpy() if hasattr(values, "detach") else values)
     if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
         raise InputError(
             f"expected a list of documents or a count matrix, not one {type(values).__name__}; "

@@ -7,7 +7,6 @@ import numpy as np
 from scipy import sparse
 
 from octis_atm.corpus.documents import Documents
-from octis_atm.counts import as_counts
 from octis_atm.errors import InputError
 from octis_atm.formats.lines import COMPRESSED, read_lines
 
@@ -49,4 +48,4 @@ def read_uci(path: Path, encoding: str) -> Documents:
     rows -= 1
     columns -= 1
     matrix = sparse.coo_matrix((counts, (rows, columns)), shape=(num_documents, num_words))
-    return Documents(counts=as_counts(matrix), vocabulary=vocabulary)
+    return Documents(counts=matrix, vocabulary=vocabulary)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import sklearn
-from corpora import THEMES, themes_found
+from corpora import THEMES, planted, themes_found
 from sklearn.base import clone
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.model_selection import GridSearchCV
@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import octis_atm
-from octis_atm import ATM, ETM, LEM, NVDM, InputError
+from octis_atm import ATM, ETM, LEM, NVDM, Documents, InputError
 
 # These inputs are refused, as the checks ask, but in words about documents and not in scikit-learn's.
 IN_OUR_OWN_WORDS = {
@@ -105,3 +105,12 @@ def test_pandas_output_changes_nothing(texts):
     np.testing.assert_array_equal(frame, model.transform(texts))
     octis_atm.write_report("plain.html", model, texts)
     assert Path("report.html").stat().st_size == Path("plain.html").stat().st_size
+
+
+@pytest.mark.parametrize("form", ["tocsr", "tocsc", "toarray"])
+def test_documents_take_a_vectorizers_counts_and_words_as_they_come(form):
+    texts = [" ".join(words) for words in planted(200)[0]]
+    vectorizer = CountVectorizer().fit(texts)
+    counts, words = vectorizer.transform(texts), vectorizer.get_feature_names_out()
+    model = ATM(4, seed=0).fit(Documents(counts=getattr(counts, form)(), vocabulary=words))
+    assert model.top_words() == ATM(4, seed=0).fit(counts, vocabulary=words).top_words()
