@@ -41,8 +41,11 @@ def _lda(bench: Workbench) -> Any:
 def _bertopic(bench: Workbench) -> Any:
     """Trained, which also compiles its code, so that no timing includes that."""
     from bertopic import BERTopic
+    from hdbscan import HDBSCAN
 
-    return BERTopic(nr_topics=bench.k + 1).fit(bench.texts, bench.vectors)
+    # Its default sometimes finds only two topics, which leaves nothing to edit.
+    clusters = HDBSCAN(min_cluster_size=10, cluster_selection_method="leaf", prediction_data=True)
+    return BERTopic(nr_topics=bench.k + 1, hdbscan_model=clusters).fit(bench.texts, bench.vectors)
 
 
 def _new_bertopic(bench: Workbench, **options: Any) -> Any:
