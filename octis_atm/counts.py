@@ -1,6 +1,7 @@
 """Count matrices: documents × words, CSR, float32, with sorted indices and no stored zeros."""
 
 import hashlib
+import sys
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,9 +16,10 @@ LARGEST_COUNT = 1e12
 _ENTRIES_AT_ONCE = 1 << 22
 
 
-def in_pieces(size: int) -> list[slice]:
+def in_pieces(size: int, longest: int = sys.maxsize) -> list[slice]:
     """Work on a whole corpus's entries at once would copy them all, and be deaf to Ctrl-C."""
-    return [slice(start, start + _ENTRIES_AT_ONCE) for start in range(0, size, _ENTRIES_AT_ONCE)]
+    length = min(longest, _ENTRIES_AT_ONCE)
+    return [slice(start, start + length) for start in range(0, size, length)]
 
 
 def as_counts(matrix: Any) -> Counts:
@@ -55,7 +57,8 @@ def row_totals(counts: Counts) -> np.ndarray:
 
 def column_totals(counts: Counts, once_a_document: bool = False) -> np.ndarray:
     totals = np.zeros(counts.shape[1])
-    for part in in_pieces(counts.nnz):
+    # bincount copies its input to wider types, which is quick while the copy stays in the cache.
+    for part in in_pieces(counts.nnz, max(1 << 16, 4 * len(totals))):
         totals += np.bincount(counts.indices[part], None if once_a_document else counts.data[part], len(totals))
     return totals
 

@@ -1,5 +1,6 @@
 """Documents' topics under a trained model."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -11,7 +12,7 @@ from octis_atm.errors import InputError
 from octis_atm.fitted.documents import DocumentTopics
 from octis_atm.fitted.mixture import BACKGROUND
 from octis_atm.fitted.model import DROPPED, Fitted
-from octis_atm.parallel import in_threads
+from octis_atm.parallel import in_threads, threads
 from octis_atm.progress import tracked
 
 STEPS = 30
@@ -26,6 +27,8 @@ _LEAST_PROPORTION = 1e-7
 def _each_block(fitted: Fitted, counts: Counts, work: Callable[[slice, Counts], None]) -> None:
     """Calls `work` on some rows at a time, without the words that training never saw."""
     size = max(256, _NUMBERS_AT_ONCE // max(64, len(fitted.topic_of_part)))
+    if counts.shape[0] > size:  # as many blocks for each thread, so that none idles at the end
+        size = math.ceil(counts.shape[0] / (threads() * math.ceil(counts.shape[0] / (threads() * size))))
 
     def on_block(start: int) -> None:
         block = counts[start : start + size]
