@@ -9,6 +9,7 @@ import numpy as np
 
 from octis_atm.corpus.columns import Columns, cell_text, is_list, without_placeholder
 from octis_atm.corpus.encoded import Corpus
+from octis_atm.corpus.vocabularies import word_list
 from octis_atm.counts import Counts, as_counts
 from octis_atm.errors import InputError
 from octis_atm.settings import TextSettings
@@ -44,7 +45,7 @@ class Documents:
         if self.counts is not None:
             self.counts = as_counts(self.counts)
         if not isinstance(self.vocabulary, list | None):
-            self.vocabulary = list(map(str, self.vocabulary))
+            self.vocabulary = word_list(self.vocabulary, names_columns=self.counts is not None)
 
     def __len__(self) -> int:
         if self.counts is not None:

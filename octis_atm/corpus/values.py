@@ -1,9 +1,8 @@
 """Documents from Python's own values: strings, token lists, matrices and OCTIS's datasets."""
 
 import itertools
-import os
 from array import array
-from collections.abc import Iterable, KeysView, Mapping, Set
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +11,7 @@ from scipy import sparse
 
 from octis_atm.corpus.columns import is_list, whole_characters
 from octis_atm.corpus.documents import Documents
+from octis_atm.corpus.vocabularies import word_list
 from octis_atm.errors import InputError
 from octis_atm.text.tokens import Tokens, as_strings, is_missing
 
@@ -87,25 +87,8 @@ def from_values(values: Any) -> Documents:
     return Documents(tokens=Tokens.from_lists([] if is_missing(value) else value for value in documents))
 
 
-def _in_column_order(vocabulary: Mapping[Any, Any]) -> list[str]:
-    """From scikit-learn's {word: column}, or gensim's {column: word}."""
-    by_column = dict(vocabulary.items())
-    if all(isinstance(key, str) for key in by_column):
-        return sorted(by_column, key=by_column.__getitem__)
-    if set(by_column) != set(range(len(by_column))):
-        raise InputError("the vocabulary must number its words from 0, without gaps")
-    return [by_column[column] for column in range(len(by_column))]
-
-
 def with_vocabulary(documents: Documents, vocabulary: Iterable[str] | Mapping[Any, Any] | None) -> Documents:
     if vocabulary is None:
         return documents
-    if isinstance(vocabulary, str | bytes | os.PathLike):
-        raise InputError("vocabulary takes the words themselves; for a file, pass Path(name).read_text().splitlines()")
-    if isinstance(vocabulary, Set):
-        if documents.counts is not None and not isinstance(vocabulary, KeysView):
-            raise InputError("a set has no order, so it cannot name the columns of counts; pass a list")
-        vocabulary = list(vocabulary) if isinstance(vocabulary, KeysView) else sorted(vocabulary)
-    words = _in_column_order(vocabulary) if isinstance(vocabulary, Mapping) else vocabulary
-    named = [str(word) for word in words]
+    named = word_list(vocabulary, names_columns=documents.counts is not None)
     return replace(documents, vocabulary=named, counts=documents.counts_of_width(len(named)))

@@ -112,5 +112,6 @@ def test_documents_take_a_vectorizers_counts_and_words_as_they_come(form):
     texts = [" ".join(words) for words in planted(200)[0]]
     vectorizer = CountVectorizer().fit(texts)
     counts, words = vectorizer.transform(texts), vectorizer.get_feature_names_out()
+    assert Documents(counts=counts, vocabulary=vectorizer.vocabulary_).vocabulary == list(words)
     model = ATM(4, seed=0).fit(Documents(counts=getattr(counts, form)(), vocabulary=words))
     assert model.top_words() == ATM(4, seed=0).fit(counts, vocabulary=words).top_words()
