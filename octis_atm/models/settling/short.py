@@ -14,8 +14,7 @@ from octis_atm.fitted.ranking import unit_rows
 from octis_atm.models.settling.em import Settler, Topics
 
 _MOST_WORDS = 10  # distinct ones, in the median document
-# Early rounds are unsure, so that a document can leave a poor start. Any lower, and neighbouring topics become one.
-_CERTAINTIES = np.linspace(0.45, 1.5, 50, dtype=np.float32)
+_ROUNDS = 30  # softer early rounds would agree more with labels, but dissolve small themes into a dominant one
 _BACKGROUND = 0.3
 # The likelihood alone follows the frequent words, and the cosine alone the rare ones.
 _WEIGHT_OF_LIKELIHOOD, _WEIGHT_OF_COSINE = 0.6, 10.0
@@ -28,9 +27,9 @@ def are_short(counts: Counts) -> bool:
 def with_whole_documents(topics: Topics, settler: Settler) -> Topics:
     counts, frequencies = settler.counts, settler.frequencies[:, None]
     unit, members = unit_tfidf(counts), distributions(topics.tokens.T).T
-    for certainty in _CERTAINTIES:
+    for _ in range(_ROUNDS):
         lifts = distributions(counts.T @ members + 1e-3 * frequencies) / frequencies
         likelihoods = counts @ np.log(_BACKGROUND + (1 - _BACKGROUND) * lifts)
         cosines = unit @ unit_rows((unit.T @ members).T).T
-        members = softmax(certainty * (_WEIGHT_OF_LIKELIHOOD * likelihoods + _WEIGHT_OF_COSINE * cosines), axis=1)
+        members = softmax(_WEIGHT_OF_LIKELIHOOD * likelihoods + _WEIGHT_OF_COSINE * cosines, axis=1)
     return settler.of_members(members, topics)
